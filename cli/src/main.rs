@@ -1,0 +1,3 @@
+//! Moves an AWS Copilot app from CloudFormation to Terraform in place.
+
+fn main() {}

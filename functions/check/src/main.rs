@@ -1,0 +1,3 @@
+//! The workflow's check function.
+
+fn main() {}

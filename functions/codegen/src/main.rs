@@ -1,0 +1,3 @@
+//! The workflow's codegen function.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The workflow's inventory function.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The workflow's publish function.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The workflow's retain-patch function.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Finds a Copilot app's stacks and reads their live state.

@@ -1,0 +1,1 @@
+//! The resource types that handover supports: their properties, drift rules and Terraform.

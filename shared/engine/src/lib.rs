@@ -1,0 +1,1 @@
+//! Decides each resource's fate and writes Terraform and retain patches.

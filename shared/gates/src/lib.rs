@@ -1,0 +1,1 @@
+//! Gates on Terraform plans, change sets and deployed templates.

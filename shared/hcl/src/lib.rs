@@ -1,0 +1,1 @@
+//! Writes Terraform configuration as terraform fmt would.

@@ -1,0 +1,1 @@
+//! Writes a run's reports and runbook.

@@ -1,0 +1,1 @@
+//! Applies retain patches and deletes stacks, behind gates.

@@ -1,0 +1,1 @@
+//! The workflow's steps, over S3 or a folder.

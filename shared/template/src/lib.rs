@@ -1,0 +1,1 @@
+//! Parses, evaluates and retain-patches CloudFormation templates.
