@@ -1,1 +1,45 @@
-//! The documents that handover stores.
+//! The documents that handover stores. Their serialised form is a contract with users.
+
+mod changes;
+mod code;
+pub mod document;
+mod finding;
+mod input;
+mod inventory;
+mod manifest;
+
+pub use changes::{Changes, DriftedProperty, Summary};
+pub use code::Code;
+pub use finding::{Difference, Finding, Severity};
+pub use input::{InputError, ResourceName, RetainMode, Revisions, RunInput, Scope};
+pub use inventory::{
+    History, Inventory, Live, LiveState, Output, ResourceRecord, StackKind, StackRecord,
+    StackSetRecord,
+};
+pub use manifest::{
+    Cleanup, Import, Loss, Manifest, ResourceEntry, ResourceFate, StackEntry, StackFate,
+    StackSetEntry, Verdict,
+};
+
+/// Paths inside a bundle.
+pub mod paths {
+    pub const MANIFEST: &str = "manifest.json";
+    pub const INVENTORY: &str = "inventory.json";
+    pub const REPORT_MARKDOWN: &str = "report.md";
+    pub const REPORT_HTML: &str = "report.html";
+    pub const RUNBOOK: &str = "RUNBOOK.md";
+    pub const TERRAFORM: &str = "terraform/";
+    pub const RETAIN: &str = "retain/";
+    /// Ends the name of each file that holds arguments back until the import is done.
+    /// Deleting those files is the hardening step.
+    pub const IMPORT_OVERRIDE_SUFFIX: &str = ".import_override.tf";
+}
+
+/// A bundle's files, by path.
+pub type Files = std::collections::BTreeMap<String, String>;
+
+/// The SHA-256 of some bytes, in lower-case hexadecimal.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    use sha2::Digest;
+    hex::encode(sha2::Sha256::digest(bytes))
+}

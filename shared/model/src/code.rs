@@ -1,0 +1,142 @@
+//! The stable codes of findings, each with its severity and remedy.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Severity;
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $severity:ident $meaning:literal $remedy:literal)*) => {
+        #[derive(
+            Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+        )]
+        pub enum Code {
+            $(#[doc = $meaning] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self { $(Self::$variant => Severity::$severity,)* }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self { $(Self::$variant => $meaning,)* }
+            }
+
+            /// What to do next. Code is in backticks.
+            pub fn remedy(self) -> &'static str {
+                match self { $(Self::$variant => $remedy,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    Drift "drift" Blocker
+        "A live value differs from the template."
+        "Undo the change in AWS, or adopt the live value: add the resource to `accept_drift` (`--accept-drift STACK/LOGICAL_ID`)."
+    DriftAccepted "drift-accepted" Note
+        "A live value differs from the template, and you adopted it."
+        "Nothing. The Terraform holds the live value."
+    HarmlessChange "harmless-change" Note
+        "AWS changed a value by itself, a tag was added, or protection was switched on."
+        "Nothing. The Terraform holds the live value."
+    ValueNotCompared "value-not-compared" Warning
+        "The template takes a value from an SSM parameter at deploy time, so it could not be compared."
+        "Check that the live value, which the Terraform holds, is the one you want."
+    TemplateTextLost "template-text-lost" Blocker
+        "CloudFormation returns `?` for non-ASCII characters, and the live resource has the real text. A patch made from that template would change the resource."
+        "Replace the non-ASCII characters in your manifest or addon, deploy once with Copilot, and run again."
+
+    ResourceMissing "resource-missing" Blocker
+        "A resource no longer exists in AWS."
+        "Restore it, or go on without it: add it to `leave_unmanaged` (`--leave-unmanaged STACK/LOGICAL_ID`)."
+    ResourceFailed "resource-failed" Blocker
+        "CloudFormation's last operation on a resource failed or has not finished."
+        "Read the stack's events in the CloudFormation console, fix the cause, and deploy with Copilot until the resource is complete."
+    ReadDenied "read-denied" Blocker
+        "AWS refused a read, so the live state is unknown."
+        "Allow the named action for the caller, in its role, permissions boundary, service control policies and the resource's own policy, and run again."
+    ReadFailed "read-failed" Blocker
+        "A read failed, so the live state is unknown."
+        "Run again. If it keeps failing, add the resource to `leave_unmanaged`."
+
+    UnsupportedType "unsupported-type" Blocker
+        "handover has no Terraform for this resource type."
+        "Add the resource to `leave_unmanaged` (`--leave-unmanaged STACK/LOGICAL_ID`): it is retained and stays outside Terraform. Or `keep` its workload."
+    UnsupportedProperty "unsupported-property" Blocker
+        "A resource has a property or value that handover cannot carry over."
+        "Remove the property and deploy with Copilot, or add the resource to `leave_unmanaged`."
+    UnresolvedValue "unresolved-value" Blocker
+        "A value in the template could not be worked out, so it cannot be compared."
+        "Fix the blockers of the resource that it refers to, or add this resource to `leave_unmanaged`."
+    CustomResource "custom-resource" Blocker
+        "A custom resource of your own ran code whose effects handover cannot see."
+        "Add it to `leave_unmanaged`. It is then retained, its Delete handler never runs, and whatever it made is yours to manage."
+    Unmanaged "unmanaged" Note
+        "A resource is retained but left outside Terraform, as you asked."
+        "Manage it by hand, or import it yourself later."
+    SecretVariable "secret-variable" Warning
+        "Terraform needs a secret value that handover never stores."
+        "Set the named variable, for example as `TF_VAR_<name>`, to the deployed value before you plan."
+
+    TemplateUnreadable "template-unreadable" Blocker
+        "A deployed template could not be parsed."
+        "Fix the template at the named place, deploy it with Copilot, and run again."
+    TemplateMismatch "template-mismatch" Blocker
+        "A stack's resources are not those of its template, as happens with a transform."
+        "Write the resource out in the template and deploy with Copilot, or `keep` the workload."
+    Unpatchable "unpatchable" Blocker
+        "A template cannot be given Retain policies safely."
+        "Rewrite the named part of the template plainly and deploy with Copilot, or `keep` the workload."
+    StackNotSettled "stack-not-settled" Blocker
+        "A stack is being changed, or its last change failed."
+        "Wait for it to finish. After `UPDATE_ROLLBACK_FAILED`, fix the cause and run `aws cloudformation continue-update-rollback`. Then run again."
+    TerminationProtection "termination-protection" Warning
+        "A stack has termination protection, which handover never lifts."
+        "Switch it off yourself just before the teardown."
+    ExportInUse "export-in-use" Warning
+        "A stack outside this scope imports an export, so the exporting stack cannot be deleted yet."
+        "Before the teardown, change the importing stack to use the literal value."
+    TaskStack "task-stack" Warning
+        "A stack made by `copilot task run` belongs to no workload and is not handed off."
+        "Delete it with `copilot task delete` when you no longer need it, before you delete the environment's execution role."
+
+    NeededLeftover "needed-leftover" Blocker
+        "A resource that Terraform would manage uses Copilot plumbing that is due for clean-up."
+        "Add the plumbing resource to `leave_unmanaged`, which takes it off the clean-up list."
+    TwoOwners "two-owners" Blocker
+        "Two resources stand for the same AWS object."
+        "Add one of them to `leave_unmanaged`."
+    UnknownName "unknown-name" Blocker
+        "`keep`, `accept_drift` or `leave_unmanaged` names something that is not in the scope."
+        "Correct or remove the name. The report lists every stack and resource."
+    Kept "kept" Note
+        "A stack stays on Copilot."
+        "Nothing. A later run can hand it off."
+
+    StackVanished "stack-vanished" Blocker
+        "A stack was deleted without having been handed off and retained."
+        "Check which of its resources survive. If you removed it on purpose, add its name to `keep` to drop it from the bundle."
+    StackRecreated "stack-recreated" Blocker
+        "A stack was created again after its hand-off, probably by a Copilot deploy or pipeline."
+        "Stop whatever deploys it. Check what the new stack holds before you delete it."
+    RetainLost "retain-lost" Warning
+        "A stack that was retained no longer is, probably after a Copilot deploy. Deleting it now destroys resources."
+        "Stop deploys with Copilot, then run `handover retain` again."
+    Withdrawn "withdrawn" Warning
+        "Terraform that an earlier run delivered is no longer in the bundle, because of `keep` or `leave_unmanaged`."
+        "If you imported it, run `terraform state rm` on its addresses before the next apply, which would otherwise destroy it."
+}
+
+impl std::fmt::Display for Code {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
