@@ -1,1 +1,17 @@
-//! Parses, evaluates and retain-patches CloudFormation templates.
+//! CloudFormation templates as text: parse them, evaluate them as deployed, and add
+//! `Retain` policies in place. This crate does no I/O and knows nothing of Copilot.
+
+mod eval;
+mod limits;
+mod macros;
+pub mod mark;
+mod parse;
+mod patch;
+mod references;
+mod template;
+
+pub use eval::{Deployment, Evaluated, Evaluator, Lookup, NoLookup, Unresolved};
+pub use limits::*;
+pub use parse::ParseError;
+pub use patch::{PatchError, only_policies_differ, retain_patch};
+pub use template::{Resource, Template};
