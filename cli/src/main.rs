@@ -1,3 +1,44 @@
 //! Moves an AWS Copilot app from CloudFormation to Terraform in place.
+#![allow(dead_code)]
 
-fn main() {}
+mod commands;
+mod context;
+mod error;
+mod files;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::{commands::Command, context::Context};
+
+const AFTER_HELP: &str = "\
+Start here:
+  handover demo --out demo                          Try it, with no AWS account
+  handover run --app shop --env prod --out infra    Read your app; changes nothing in AWS
+
+Exit status: 0 fine, 1 error, 2 bad usage, 3 a blocker was found or a gate refused.";
+
+/// Moves an AWS Copilot app from CloudFormation to Terraform in place.
+#[derive(Parser)]
+#[command(name = "handover", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let Cli { command, context } = Cli::parse();
+    context.set_colours();
+    match command.execute(&context).await {
+        Ok(exit) => exit.into(),
+        Err(error) => {
+            error.report(&context);
+            ExitCode::FAILURE
+        }
+    }
+}
