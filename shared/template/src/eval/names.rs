@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::run::{Outcome, Run, describe, into_text};
+use crate::references::{as_call, children};
 use crate::template::is_no_echo;
 use crate::{mark, parse};
 
@@ -100,7 +101,12 @@ impl Run<'_, '_> {
                 }
             };
         }
-        self.evaluate(found)
+        self.spend_on(found)?;
+        if holds_call(found) {
+            let map = describe(keys[0]);
+            return self.fail(format!("the mapping {map} holds a function or a macro"));
+        }
+        Ok(Some(found.clone()))
     }
 
     /// Whether CloudFormation may find a key that is not written as such: one that a macro
@@ -122,6 +128,10 @@ impl Run<'_, '_> {
             Some(value) => self.spend_on(&value).map(|()| Some(value)),
         }
     }
+}
+
+fn holds_call(value: &Value) -> bool {
+    as_call(value).is_some() || children(value).any(holds_call)
 }
 
 fn url_suffix(partition: &str) -> Option<&'static str> {

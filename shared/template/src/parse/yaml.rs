@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use granit_parser::{Event, Parser, ScalarStyle, Span, StrInput, StructureStyle, Tag};
+use granit_parser::{
+    ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput, StructureStyle, Tag,
+};
 
 use super::{Kind, ParseError, Style, Token, Tokens};
 
@@ -34,10 +36,7 @@ impl<'a> YamlTokens<'a> {
 impl<'a> Tokens<'a> for YamlTokens<'a> {
     fn next(&mut self) -> Result<Option<Token<'a>>, ParseError> {
         while let Some(next) = self.parser.next() {
-            let (event, span) = next.map_err(|error| ParseError::Syntax {
-                line: error.marker().line(),
-                problem: error.info(),
-            })?;
+            let (event, span) = next.map_err(refusal)?;
             let (kind, style, tag) = match event {
                 Event::Scalar {
                     value, style, tag, ..
@@ -69,6 +68,18 @@ impl<'a> Tokens<'a> for YamlTokens<'a> {
             }));
         }
         Ok(None)
+    }
+}
+
+fn refusal(error: ScanError) -> ParseError {
+    let line = error.marker().line();
+    match error.kind() {
+        // The scanner reads ahead, so it can meet its own, higher limit first.
+        ErrorKind::RecursionLimitExceeded => ParseError::TooDeep { line },
+        _ => ParseError::Syntax {
+            line,
+            problem: error.info(),
+        },
     }
 }
 

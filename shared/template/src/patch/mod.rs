@@ -71,8 +71,14 @@ impl Template {
             return Ok(patched);
         }
         let after = Template::parse(&patched).map_err(|_| edit::blame(&self.text, &edits))?;
-        only_policies_differ(self, &after, child_urls)?;
-        Ok(patched)
+        match only_policies_differ(self, &after, child_urls) {
+            Ok(()) => Ok(patched),
+            // The edit was made and did not take.
+            Err(
+                PatchError::NotRetained { logical_id } | PatchError::WrongChildUrl { logical_id },
+            ) => Err(PatchError::Layout { logical_id }),
+            Err(error) => Err(error),
+        }
     }
 }
 
