@@ -9,6 +9,7 @@ use ipnet::IpNet;
 use serde_json::Value;
 
 use super::run::{Outcome, Reported, Run, describe, into_text};
+use crate::macros::is_macro_key;
 use crate::mark::{self, is_opaque, only_marks};
 use crate::references::{Piece, sub_pieces};
 
@@ -45,8 +46,9 @@ impl Run<'_, '_> {
             ("Fn::ToJsonString", _) => self.json_string(argument),
             // Each account has its own zones, in its own order.
             ("Fn::GetAZs", _) => Ok(Some([mark::LIVE].into())),
+            _ if is_macro_key(function) => self.fail(format!("{function} needs a macro to be run")),
             _ => self.fail(format!(
-                "{function} is a macro, is not a known function, or has the wrong arguments"
+                "{function} has the wrong arguments or is not a known function"
             )),
         }
     }

@@ -57,7 +57,7 @@ impl<'e, 'a> Run<'e, 'a> {
     }
 
     pub fn fail<T>(&mut self, reason: impl Into<String>) -> Outcome<T> {
-        let reason = reason.into();
+        let reason = shorten(reason.into(), 400);
         self.spend(self.path.len() + reason.len())?;
         let path = self.path.clone();
         self.unresolved.push(Unresolved { path, reason });
@@ -206,12 +206,15 @@ pub(super) fn into_text(value: Value) -> Option<String> {
 
 /// An expression as the template has it. Its result could give away a parameter's value.
 pub(super) fn describe(expression: &Value) -> String {
-    const LONGEST: usize = 120;
     let text = match expression {
         Value::String(text) => text.clone(),
         _ => expression.to_string(),
     };
-    match text.char_indices().nth(LONGEST) {
+    shorten(text, 120)
+}
+
+fn shorten(text: String, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text,
     }

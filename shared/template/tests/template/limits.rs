@@ -86,3 +86,10 @@ fn a_long_chain_of_conditions_is_unresolved() {
         assert!(chain(1000, link).unwrap_err().contains("too deeply"));
     }
 }
+
+#[test]
+fn a_reason_stays_short() {
+    let call = json!({format!("Fn::{}", "é".repeat(10_000)): 1});
+    let evaluated = with_evaluator(STACK, |_, evaluator| evaluator.value(&call));
+    assert!(evaluated.unresolved[0].reason.len() < 1000);
+}
