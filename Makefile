@@ -1,0 +1,49 @@
+# `make test` installs what it needs and runs everything. docs/testing.md has the details.
+
+export CARGO_TARGET_DIR ?= $(HOME)/.cache/handover/target
+export HANDOVER_TOOLS ?= $(HOME)/.cache/handover/tools
+export PATH := $(HANDOVER_TOOLS)/bin:$(HANDOVER_TOOLS)/venv/bin:$(PATH)
+
+# Clippy is the compiler for the workspace's own crates. `cargo clippy` would check the AWS SDK a
+# second time, which takes about 15 CPU-minutes.
+export RUSTC_WORKSPACE_WRAPPER := clippy-driver
+export CLIPPY_ARGS := -Dwarnings
+CARGO_FLAGS := --workspace --locked
+
+# Some versions of make look programs up in the PATH that they started with, unless a shell does it.
+SHELL := /usr/bin/env sh
+PYTEST_ARGS ?= --numprocesses 2 --dist loadfile
+SHELL_SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci scripts)
+WORKFLOWS = $(shell grep -rls '^jobs:' --include '*.yml' --include '*.yaml' .github/workflows infra)
+
+.NOTPARALLEL:
+.PHONY: test tools lint format build test-rust test-e2e
+
+test: lint test-rust test-e2e
+
+tools:
+	scripts/install-tools
+
+lint: tools
+	cargo fmt --all --check
+	ruff check
+	ruff format --check
+	mypy
+	shellcheck $(SHELL_SCRIPTS)
+	cfn-lint infra/template.yaml
+	for definition in infra/*.asl.json; do asl-validator --json-path "$$definition" || exit; done
+	actionlint $(WORKFLOWS)
+
+format: tools
+	cargo fmt --all
+	ruff check --fix-only
+	ruff format
+
+build:
+	cargo build $(CARGO_FLAGS) --all-targets
+
+test-rust: tools build
+	cargo test $(CARGO_FLAGS)
+
+test-e2e: tools build
+	pytest $(PYTEST_ARGS)

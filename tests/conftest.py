@@ -1,0 +1,51 @@
+"""Fixtures. Each emulator is a process of its own, on a free loopback port."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+
+from harness import Account, Bundle, Handover, Terraform
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "enforce_roles: the emulator checks Lambda's IAM roles")
+
+
+def _started(request: pytest.FixtureRequest, folders: pytest.TempPathFactory) -> Iterator[Account]:
+    enforce_roles = request.node.get_closest_marker("enforce_roles") is not None
+    with Account.start(folders.mktemp("emulator"), enforce_roles=enforce_roles) as account:
+        yield account
+
+
+@pytest.fixture
+def account(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Account]:
+    """An empty account for this test."""
+    yield from _started(request, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def module_account(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Account]:
+    """One account for a whole file. To share it, redefine `account` there to deploy into it."""
+    yield from _started(request, tmp_path_factory)
+
+
+@pytest.fixture
+def handover(account: Account, tmp_path: Path) -> Handover:
+    return Handover(account, tmp_path)
+
+
+@pytest.fixture
+def terraform(account: Account, tmp_path: Path) -> Callable[..., Terraform]:
+    """`terraform(bundle)` or `terraform(folder, binary="tofu")`. Each call has a new state."""
+
+    def workspace(source: Bundle | Path, binary: str = "terraform") -> Terraform:
+        folder = source.terraform if isinstance(source, Bundle) else source
+        scratch = tmp_path / f"scratch-{len(list(tmp_path.glob('scratch-*')))}"
+        return Terraform(account, folder, scratch, binary)
+
+    return workspace

@@ -1,0 +1,47 @@
+"""Edit live state, and find exactly that drift. The cases are the modules in `drift/`."""
+
+import importlib
+import pkgutil
+
+import pytest
+
+from e2e import drift
+from harness.bundle import describe
+from harness.drift import MISSING
+
+FAMILIES = [module.name for module in pkgutil.iter_modules(drift.__path__)]
+CODES = ("drift", "resource-missing")
+
+
+def identify(account, finding):
+    """A finding may name a nested stack by its root, so look the resource up."""
+    resource = account.resource(f"{finding['stack']}/{finding['logical_id']}")
+    path = MISSING if finding["code"] == "resource-missing" else finding["path"]
+    return resource["StackName"], finding["logical_id"], path
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_exactly_the_edits_are_reported(family, account, handover):
+    cases = importlib.import_module(f"{drift.__name__}.{family}")
+    env = getattr(cases, "ENV", "prod")
+    cases.deploy(account)
+
+    untouched = handover.run(env=env, out="untouched")
+    unexpected = untouched.blockers or untouched.findings(*CODES)
+    assert not unexpected, f"before any edit:\n{describe(unexpected)}"
+
+    expected = set()
+    for edit in cases.EDITS:
+        resource = account.resource(edit.selector)
+        assert resource["ResourceType"] == edit.resource_type, edit.selector
+        edit.change(account, resource["PhysicalResourceId"])
+        expected |= {(resource["StackName"], resource["LogicalResourceId"], p) for p in edit.paths}
+    assert expected, "no edit expects a finding"
+
+    edited = handover.run(env=env, out="edited")
+    found = {identify(account, finding) for finding in edited.findings(*CODES)}
+    assert found == expected, (
+        f"not reported: {sorted(expected - found)}\nnot expected: {sorted(found - expected)}\n"
+        f"blockers:\n{describe(edited.blockers)}"
+    )
+    assert edited.verdict != "ready"

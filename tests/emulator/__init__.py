@@ -1,0 +1,1 @@
+"""An offline AWS account: ministack on loopback, plus the shims in `shims/`."""

@@ -1,0 +1,158 @@
+"""Run Terraform or OpenTofu against the emulator, in a scratch copy of a configuration."""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from emulator.settings import client_variables
+from harness.account import Account
+from harness.locations import PROVIDER_MIRROR, TOOLS, tool
+from harness.plan import Plan
+
+_OVERRIDE = """\
+terraform {
+  backend "local" {}
+}
+
+provider "aws" {
+  max_retries             = 2
+  s3_use_path_style       = true
+  skip_metadata_api_check = true
+}
+"""
+_KEPT = (".terraform", ".terraform.lock.hcl", "terraform.tfstate")
+_REGISTRIES = ("registry.terraform.io", "registry.opentofu.org")
+_TIMEOUT_SECONDS = 1200
+
+
+class TerraformError(AssertionError):
+    """A command failed. The message has its output."""
+
+
+class Terraform:
+    """Each plan copies `source` again; the state in `scratch` lasts from one to the next."""
+
+    def __init__(
+        self, account: Account, source: Path, scratch: Path, binary: str = "terraform"
+    ) -> None:
+        self.account = account
+        self.source = source
+        self.scratch = scratch
+        self.directory = scratch / "root"
+        self.binary = tool(binary)
+        self.directory.mkdir(parents=True, exist_ok=True)
+        self._provider = next(PROVIDER_MIRROR.glob("*/hashicorp/aws/*/*"), None)
+
+    def plan(self, variables: Mapping[str, Any] | None = None, *arguments: str) -> Plan:
+        self._copy()
+        self._init()
+        (self.scratch / "given.tfvars.json").write_text(json.dumps(dict(variables or {})))
+        self.run("plan", "-out=../tfplan", "-var-file=../given.tfvars.json", *arguments)
+        # A new file each time, so that an earlier plan can still be handed to a gate.
+        path = self.scratch / f"plan-{len(list(self.scratch.glob('plan-*.json'))) + 1}.json"
+        path.write_text(self.run("show", "-json", "../tfplan"))
+        return Plan(path)
+
+    def apply(self) -> None:
+        """Apply the last plan."""
+        self.run("apply", "../tfplan")
+
+    def assert_pure_import(self, variables: Mapping[str, Any] | None = None) -> Plan:
+        """Plan: something is imported, and nothing is added, changed or destroyed."""
+        plan = self.plan(variables)
+        assert plan.imports and not plan.changes, f"not a pure import:\n{plan}"
+        return plan
+
+    def assert_empty(self, variables: Mapping[str, Any] | None = None) -> Plan:
+        """Plan: the state holds resources, and nothing is left to do."""
+        plan = self.plan(variables)
+        assert plan.unchanged and not (plan.imports or plan.changes), f"not empty:\n{plan}"
+        return plan
+
+    def assert_formatted(self) -> None:
+        self.run("fmt", "-check", "-diff", "-recursive", str(self.source.resolve()))
+
+    def run(self, command: str, *arguments: str) -> str:
+        """Run any command in the scratch copy, and return its standard output."""
+        environment = self.account.environment | {
+            "TF_CLI_CONFIG_FILE": str(self._cli_config(command)),
+            "TF_IN_AUTOMATION": "1",
+            "TF_INPUT": "0",
+            "TF_CLI_ARGS": "-no-color",
+            "GOGC": "400",  # the provider's schema is huge, and collecting it is most of the CPU
+        }
+        if command == "init" and not self._provider:
+            environment = _with_own_proxy(environment, self.account.port)
+        done = subprocess.run(
+            [self.binary, command, *arguments],
+            cwd=self.directory,
+            env=environment,
+            capture_output=True,
+            text=True,
+            timeout=_TIMEOUT_SECONDS,
+        )
+        (self.scratch / f"{command}.log").write_text(done.stdout + done.stderr)
+        if done.returncode:
+            output = done.stderr or done.stdout
+            raise TerraformError(f"{command} failed in {self.directory}:\n{output}")
+        return done.stdout
+
+    def _copy(self) -> None:
+        if not any(self.source.glob("*.tf")):
+            raise TerraformError(f"{self.source} holds no Terraform files")
+        for old in self.directory.iterdir():
+            if old.name not in _KEPT:
+                shutil.rmtree(old) if old.is_dir() else old.unlink()
+        skip = shutil.ignore_patterns(".git", *_KEPT)
+        shutil.copytree(self.source, self.directory, ignore=skip, dirs_exist_ok=True)
+        (self.directory / "zz_emulator_override.tf").write_text(_OVERRIDE)
+
+    def _init(self) -> None:
+        if (self.directory / ".terraform.lock.hcl").exists():
+            return
+        if self._provider:
+            self.run("init")
+            return
+        cache = TOOLS / "plugin-cache"
+        cache.mkdir(parents=True, exist_ok=True)
+        with (TOOLS / "plugin-cache.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # the cache is not safe for concurrent installs
+            self.run("init")
+
+    def _cli_config(self, command: str) -> Path:
+        if not self._provider:
+            cache = json.dumps(str(TOOLS / "plugin-cache"))
+            text = f"plugin_cache_dir = {cache}\nplugin_cache_may_break_dependency_lock_file = true"
+        elif command == "init":
+            mirror = json.dumps(str(self._mirror(self._provider)))
+            text = f"provider_installation {{\n filesystem_mirror {{ path = {mirror} }}\n}}"
+        else:
+            # `init` has checked the version constraint. Naming the same binary as an override
+            # spares every later command a checksum of its gigabyte.
+            folder = json.dumps(str(self._provider))
+            text = f'provider_installation {{\n dev_overrides {{ "hashicorp/aws" = {folder} }}\n}}'
+        path = self.scratch / "cli.tfrc"
+        path.write_text(f"{text}\n")
+        return path
+
+    def _mirror(self, provider: Path) -> Path:
+        """The installed provider under the registry name of each binary."""
+        mirror = self.scratch / "mirror"
+        for registry in _REGISTRIES:
+            link = mirror.joinpath(registry, *provider.parts[-4:])
+            link.parent.mkdir(parents=True, exist_ok=True)
+            if not link.is_symlink():
+                link.symlink_to(provider)
+        return mirror
+
+
+def _with_own_proxy(environment: dict[str, str], port: int) -> dict[str, str]:
+    """Let `init` download the provider: the user's proxy settings replace the emulator's."""
+    proxies = {name for name in client_variables(port) if name.lower().endswith("_proxy")}
+    kept = {name: value for name, value in environment.items() if name not in proxies}
+    return kept | {name: os.environ[name] for name in proxies if name in os.environ}
