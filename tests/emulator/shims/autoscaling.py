@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from typing import Any
 
 from emulator.aws import tag_map
 from emulator.kinds import Created, Function, Json
