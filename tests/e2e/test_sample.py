@@ -21,13 +21,21 @@ def test_deleting_the_job_takes_the_file_system_with_it(account):
     assert [call["logical_id"] for call in account.handlers("Delete")] == ["EnvControllerAction"]
 
 
-def test_a_retained_job_leaves_everything(account, tmp_path):
-    account.deploy("report")
-    for stack in ("shop-prod", "shop-prod-report"):
+def physical_ids(account):
+    stacks = account.stack_names()
+    return {r["PhysicalResourceId"] for stack in stacks for r in account.stack_resources(stack)}
+
+
+@pytest.mark.enforce_roles
+def test_a_retained_app_leaves_everything(account, tmp_path):
+    account.deploy(*ALL, domain="example.com", options=["access-logs", "cdn", "private-portal"])
+    before, invocations = physical_ids(account), account.handlers()
+    for stack in ("shop-prod", *(f"shop-prod-{name}" for name in ALL)):
         text = account.template(stack).replace("    DeletionPolicy: Retain\n", "")
         text = re.sub(r"(?m)^    Type: \w+::.*", r"\g<0>\n    DeletionPolicy: Retain", text)
         (tmp_path / f"{stack}.yml").write_text(text)
     account.patch(tmp_path).assert_only_policies()
+    assert (physical_ids(account), account.handlers()) == (before, invocations)
     account.teardown("prod").assert_nothing_lost()
     assert len(file_systems(account)) == 1
 
@@ -56,6 +64,27 @@ def test_a_test_can_shape_the_app(account):
     assert {"shop-prod", "shop-prod-api-001", "shop-prod-api-002"} < set(account.stack_names())
     repositories = account["ecr"].describe_repositories()["repositories"]
     assert len(repositories) == 3
+
+    account.deploy("api", copies=1, parameters={"api": {"LogRetention": 7}})
+    groups = account["logs"].describe_log_groups(logGroupNamePrefix="/copilot/shop-prod-api")
+    assert sorted(group["retentionInDays"] for group in groups["logGroups"]) == [7, 30]
+
+
+def test_an_environment_addon_is_merged_and_gets_its_parameters(account, tmp_path):
+    files = {
+        "addons.parameters.yml": "Parameters:\n  Vpc: !Ref VPC\n",
+        "first.yml": "Parameters:\n  App: {Type: String}\n  Env: {Type: String}\n"
+        "Resources:\n  Queue:\n    Type: AWS::SQS::Queue\n",
+        "second.yml": "Parameters:\n  App: {Type: String}\n  Vpc: {Type: String}\n"
+        "Resources:\n  Topic:\n    Type: AWS::SNS::Topic\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    account.deploy(env_addons=[tmp_path / name for name in files])
+    nested = account.resource("shop-prod/Queue")["StackName"]
+    assert account.resource("shop-prod/Topic")["StackName"] == nested != "shop-prod"
+    given = {p["ParameterKey"]: p["ParameterValue"] for p in account.stack(nested)["Parameters"]}
+    assert given == {"App": "shop", "Env": "prod", "Vpc": account.physical_id("shop-prod/VPC")}
 
 
 @pytest.mark.parametrize(
