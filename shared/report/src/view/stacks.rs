@@ -83,7 +83,7 @@ pub fn describe<'a>(
             StackFate::Gone if blocked.contains(&entry.name) => (State::Blocked, "Gone, blocked"),
             _ if blocked.contains(&entry.name) => (State::Blocked, "Blocked"),
             StackFate::Keep => (State::Keep, "Stays on Copilot"),
-            StackFate::HandOff => (State::HandOff, "Hands off"),
+            StackFate::HandOff => (State::HandOff, "Moves to Terraform"),
             StackFate::Gone => (State::Gone, "Handed off"),
         };
         let resources = resources.remove(entry.name.as_str()).unwrap_or_default();

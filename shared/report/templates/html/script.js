@@ -62,8 +62,9 @@ function setUpMap(showResources) {
     const [x1, x2] = [a, b].map((box) => box.left + box.width / 2 - frame.left);
     const [y1, y2] = [a.top - frame.top, (b.bottom < a.top ? b.bottom : b.top) - frame.top];
     const bend = b.bottom < a.top ? (y1 + y2) / 2 : Math.min(y1, y2) - 28;
+    const back = b.bottom < a.top ? 6 : -6; // the arrowhead's length
     const path = document.createElementNS(edges.namespaceURI, "path");
-    path.setAttribute("d", `M${x1} ${y1}C${x1} ${bend} ${x2} ${bend} ${x2} ${y2}`);
+    path.setAttribute("d", `M${x1} ${y1}C${x1} ${bend} ${x2} ${bend} ${x2} ${y2 + back}V${y2}m-4 ${back}l4 ${-back}l4 ${back}`);
     path.setAttribute("class", className);
     edges.append(path);
   }

@@ -1,0 +1,122 @@
+//! Pastes the runbook into an interactive shell whose tools only record their calls.
+#![cfg(test)]
+
+mod common;
+
+use std::{fs, process::Command};
+
+use handover_model::{Manifest, StackFate};
+use handover_report::render;
+use pulldown_cmark::{Event, Parser, Tag};
+
+/// A tool fails when its command line starts with `$FAILING`.
+const TOOLS: &str = r#"
+record() { echo "$*" >> calls; [[ $* != "$FAILING"* ]]; }
+aws() { record aws "$@" && if [[ $1 == sts ]]; then printf %s "$CALLER"; fi; }
+terraform() { record terraform "${@:2}"; }
+handover() { record handover "$@"; }
+bash() { record bash "$@"; }
+"#;
+
+fn runbook(manifest: &Manifest) -> String {
+    render(manifest).unwrap()["RUNBOOK.md"].clone()
+}
+
+fn blocks(runbook: &str) -> String {
+    let events: Vec<_> = Parser::new(runbook).collect();
+    let code = events.windows(2).filter_map(|pair| match pair {
+        [Event::Start(Tag::CodeBlock(_)), Event::Text(text)] => Some(&**text),
+        _ => None,
+    });
+    code.collect()
+}
+
+/// The calls made by pasting every block, however the ones before it ended.
+fn paste(manifest: &Manifest, caller: &str, failing: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    fs::create_dir(path("terraform")).unwrap();
+    let pasted = format!("{TOOLS}{}record still open\n", blocks(&runbook(manifest)));
+    fs::write(path("pasted"), pasted).unwrap();
+    Command::new("bash")
+        .args(["--norc", "--noediting", "-i"])
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .envs([("CALLER", caller), ("FAILING", failing), ("HISTFILE", "")])
+        .stdin(fs::File::open(path("pasted")).unwrap())
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    assert!(!path("pwned").exists());
+    let calls = fs::read_to_string(path("calls")).unwrap();
+    assert!(calls.ends_with("still open\n"), "the shell ended:\n{calls}");
+    calls
+}
+
+#[test]
+fn the_blocks_make_these_calls() {
+    let manifest = common::ready(1);
+    insta::assert_snapshot!(paste(&manifest, &manifest.account, "nothing"));
+}
+
+#[test]
+fn nothing_is_applied_or_deleted_after_a_failed_plan_or_gate() {
+    let manifest = common::ready(1);
+    for failing in ["terraform plan", "terraform show", "handover verify plan"] {
+        let calls = paste(&manifest, &manifest.account, failing);
+        assert!(calls.contains(failing));
+        assert!(
+            !calls.contains("apply") && !calls.contains("teardown"),
+            "{calls}"
+        );
+    }
+}
+
+#[test]
+fn no_state_is_set_up_in_another_account() {
+    let calls = paste(&common::ready(1), "999999999999", "aws s3api head-bucket");
+    assert!(
+        !calls.contains("s3 mb") && !calls.contains("init"),
+        "{calls}"
+    );
+}
+
+#[test]
+fn a_pasted_name_stays_text() {
+    let manifest = common::named(common::HOSTILE);
+    let calls = paste(&manifest, common::HOSTILE, "nothing");
+    let name = common::HOSTILE;
+    assert!(calls.contains(&format!(
+        "handover run --app {name} --env {name} --keep {name} --out ."
+    )));
+    assert!(calls.contains(&format!("bucket=terraform-state-{name}-{name} ")));
+}
+
+#[test]
+fn it_is_as_long_for_200_stacks_as_for_a_few() {
+    for manifest in [common::ready, common::partial] {
+        let lines = |workloads| runbook(&manifest(workloads)).lines().count();
+        assert_eq!(lines(200), lines(11));
+    }
+}
+
+#[test]
+fn withheld_terraform_is_never_applied() {
+    let mut manifest = common::partial(2);
+    manifest.held_back = vec!["shop-prod".into()];
+    let calls = paste(&manifest, &manifest.account, "nothing");
+    assert_eq!(
+        calls,
+        "handover run --app shop --env prod --out .\nstill open\n"
+    );
+}
+
+#[test]
+fn a_stack_set_that_outlives_its_stacks_is_still_torn_down() {
+    let mut manifest = common::app_layer();
+    manifest
+        .stacks
+        .iter_mut()
+        .for_each(|it| it.fate = StackFate::Gone);
+    assert!(blocks(&runbook(&manifest)).contains("handover teardown"));
+}
