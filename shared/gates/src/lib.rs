@@ -1,1 +1,13 @@
 //! Gates on Terraform plans, change sets and deployed templates.
+//!
+//! A gate is a pure function from evidence to an [`Outcome`]. It passes only what it
+//! recognises as safe, and reports every problem that it finds.
+
+pub mod change_set;
+pub mod deployed;
+mod evidence;
+mod outcome;
+pub mod plan;
+
+pub use evidence::{EvidenceError, MAX_CHANGE_SET_BYTES, MAX_PLAN_BYTES};
+pub use outcome::{Difference, Outcome, Reason, Refusal, count};

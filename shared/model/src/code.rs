@@ -104,6 +104,9 @@ codes! {
     ExportInUse "export-in-use" Warning
         "A stack outside this scope imports an export, so the exporting stack cannot be deleted yet."
         "Before the teardown, change the importing stack to use the literal value."
+    PipelineDeploys "pipeline-deploys" Warning
+        "A Copilot pipeline deploys to this scope. One push would undo the retain patch, or create a deleted stack again. The finding's `path` is the pipeline's ARN."
+        "Stop it with the command in the message. `handover retain` and `handover teardown` refuse until then."
     TaskStack "task-stack" Warning
         "A stack made by `copilot task run` belongs to no workload and is not handed off."
         "Delete it with `copilot task delete` when you no longer need it, before you delete the environment's execution role."

@@ -1,0 +1,223 @@
+//! The gate on a Terraform or OpenTofu plan.
+
+mod differences;
+mod document;
+mod identity;
+mod others;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use handover_model::{Import, Manifest};
+use jiff::{SignedDuration, Timestamp};
+
+pub use self::document::Plan;
+use self::{
+    differences::{Altered, altered, covers},
+    document::{Block, Change, ResourceChange},
+    identity::Identity,
+    others::Owned,
+};
+use crate::{Outcome, Reason, Refusal, count};
+
+/// How old a plan may be when a teardown starts.
+pub const MAX_AGE: SignedDuration = SignedDuration::from_hours(1);
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
+const SHOWN_DIFFERENCES: usize = 20;
+const SHOWN_NOTES: usize = 50;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// Every resource is imported, or already in the state, and none changes.
+    Import,
+    /// Only the arguments that were ignored for the import change, in place.
+    Harden,
+    /// Every resource is in the state, and none changes.
+    Steady,
+}
+
+pub fn check(plan: &Plan, manifest: &Manifest, phase: Phase) -> Outcome {
+    let imports = manifest.imports.iter();
+    let imports: BTreeMap<_, _> = imports.map(|i| (i.address.as_str(), i)).collect();
+    let blocks = plan.configuration.root_module.resources.iter();
+    let blocks: BTreeMap<_, _> = blocks.map(|b| (b.address.as_str(), b)).collect();
+    let managed = || plan.resource_changes.iter().filter(|r| r.mode != "data");
+    let planned: BTreeSet<&str> = managed().map(|r| r.address.as_str()).collect();
+    let owned = Owned::new(manifest);
+
+    let mut refusals = Vec::from_iter(unfinished(plan, &planned));
+    if imports.is_empty() && manifest.blockers().next().is_some() {
+        let message = "The bundle has nothing to import. Clear the blockers in its report first.";
+        refusals.push(Refusal::new(Reason::NothingToHandOff, "bundle", message));
+    }
+    let (mut importing, mut updated, mut notes) = (0, 0, Vec::new());
+    for resource in managed() {
+        let (address, change) = (resource.address.as_str(), &resource.change);
+        if let Some(import) = imports.get(address) {
+            importing += usize::from(change.importing.is_some());
+            updated += usize::from(change.is("update"));
+            let block = blocks.get(address).copied();
+            refusals.extend(unwanted_change(resource, import, block, phase));
+            refusals.extend(unproven_identity(change, import, manifest, phase));
+        } else if let Some(refusal) = owned.judge(resource) {
+            refusals.push(refusal);
+        } else if !change.is("no-op") && notes.len() < SHOWN_NOTES {
+            let actions = change.actions.join(" and ");
+            notes.push(format!(
+                "The plan would also {actions} {address}, which is not part of the bundle."
+            ));
+        }
+    }
+    let missing = imports.keys().filter(|address| !planned.contains(*address));
+    refusals.extend(missing.map(|address| {
+        let message = "The plan does not cover this address. Plan in this bundle's terraform folder, without -target, -exclude or -refresh-only.";
+        Refusal::new(Reason::AddressMissing, address, message)
+    }));
+
+    let total = count(imports.len(), "resource");
+    let summary = match phase {
+        Phase::Import => format!(
+            "{importing} to import, {} already in the state, none to add, change or destroy",
+            imports.len().saturating_sub(importing)
+        ),
+        Phase::Harden => format!("{updated} of {total} to harden in place"),
+        Phase::Steady => format!("Terraform owns {total} and plans no change to them"),
+    };
+    Outcome::new(summary, refusals).with_notes(notes)
+}
+
+/// Refuses a plan that was not made within [`MAX_AGE`] of `now`.
+pub fn check_age(plan: &Plan, now: Timestamp) -> Option<Refusal> {
+    let problem = match plan.timestamp.map(|made| (made, now.duration_since(made))) {
+        None => "It does not say when it was made".into(),
+        Some((made, age)) if age > MAX_AGE => format!("It was made at {made}, over an hour ago"),
+        Some((made, age)) if age < -CLOCK_SKEW => format!("It is dated {made}, in the future"),
+        Some(_) => return None,
+    };
+    let message = format!("{problem}. Make a new plan.");
+    Some(Refusal::new(Reason::PlanTooOld, "plan", message))
+}
+
+fn unfinished(plan: &Plan, planned: &BTreeSet<&str>) -> Option<Refusal> {
+    if plan.errored == Some(true) {
+        let message = "Planning failed, so the file lists only what worked. Fix the errors that `terraform plan` printed, and plan again.";
+        return Some(Refusal::new(Reason::PlanErrored, "plan", message));
+    }
+    // OpenTofu does not flag a targeted plan, but leaves the other blocks out of it.
+    let skipped = |block: &Block| {
+        block.mode == "managed"
+            && block.count_expression.is_none()
+            && block.for_each_expression.is_none()
+            && !planned.contains(block.address.as_str())
+    };
+    let blocks = &plan.configuration.root_module.resources;
+    let partial = match plan.complete {
+        Some(complete) => !complete,
+        None => blocks.iter().any(skipped),
+    };
+    (partial || !plan.deferred_changes.is_empty()).then(|| {
+        let message = "The plan covers only part of the configuration. Plan again without -target or -exclude.";
+        Refusal::new(Reason::PlanIncomplete, "plan", message)
+    })
+}
+
+fn unwanted_change(
+    resource: &ResourceChange,
+    import: &Import,
+    block: Option<&Block>,
+    phase: Phase,
+) -> Option<Refusal> {
+    let change = &resource.change;
+    if change.is("no-op") {
+        return None;
+    }
+    let mut altered = match (change.before.is_null(), change.after.is_null()) {
+        (false, false) => altered(change),
+        _ => Vec::new(),
+    };
+    // What the provider computes follows from the other differences, and is not their cause.
+    let is_cause = |each: &Altered| {
+        let written = |block: &Block| {
+            let mut arguments = block.expressions.keys();
+            arguments.any(|argument| covers(argument, &each.difference.path))
+        };
+        each.difference.forces_replacement
+            || !(each.only_unset || each.unknown && block.is_some_and(|block| !written(block)))
+    };
+    altered.retain(is_cause);
+
+    let (reason, message) = if change.does("delete") {
+        let verb = if change.is("delete") {
+            "destroys"
+        } else {
+            "replaces"
+        };
+        let message = format!(
+            "The plan {verb} this resource. Do not apply it. Undo edits to the Terraform, or make a new bundle if the resource changed in AWS."
+        );
+        (Reason::Destroys, message)
+    } else if change.is("create") {
+        let message = "The plan creates this resource: its `import` block is missing, or it was deleted in AWS. Make a new bundle.";
+        (Reason::NotImported, message.into())
+    } else if change.is("update") && phase == Phase::Harden {
+        let ignored = &import.ignored_for_import;
+        altered.retain(|each| {
+            !ignored
+                .iter()
+                .any(|name| covers(name, &each.difference.path))
+        });
+        if altered.is_empty() && !ignored.is_empty() && change.after.is_object() {
+            return None;
+        }
+        let message = "The plan changes more than the arguments that were ignored for the import. Undo other edits to the Terraform.";
+        (Reason::Changes, message.into())
+    } else {
+        let message = format!(
+            "The plan would {} this resource. Undo edits to the Terraform, or make a new bundle if the resource changed in AWS.",
+            change.actions.join(" and ")
+        );
+        (Reason::Changes, message)
+    };
+    let mut differences: Vec<_> = altered.into_iter().map(|each| each.difference).collect();
+    differences.sort_by_key(|difference| !difference.forces_replacement);
+    differences.truncate(SHOWN_DIFFERENCES);
+    Some(Refusal {
+        differences,
+        ..Refusal::new(reason, &resource.address, message)
+    })
+}
+
+fn unproven_identity(
+    change: &Change,
+    import: &Import,
+    manifest: &Manifest,
+    phase: Phase,
+) -> Option<Refusal> {
+    let refuse = |reason, message: &str| Some(Refusal::new(reason, &import.address, message));
+    let identity = Identity::new(&import.id, &manifest.account, &manifest.region);
+    let held = change.before.as_object();
+    match &change.importing {
+        Some(_) if phase != Phase::Import => refuse(
+            Reason::NotImported,
+            "This resource is not in the state yet. Apply the import plan, then plan again.",
+        ),
+        Some(importing) => {
+            // Terraform versions differ in whether they keep the `@region` ending.
+            let id = importing.id.as_deref().unwrap_or("an identity");
+            let same = (id == import.id || id == identity.id)
+                && held.is_none_or(|object| identity.is_where(object));
+            let message = format!(
+                "The plan imports {id}, and the bundle expects {} in account {}, {}. Check the credentials and the region, and plan from this bundle's files.",
+                import.id, manifest.account, manifest.region
+            );
+            refuse(Reason::WrongObject, &message).filter(|_| !same)
+        }
+        None if change.is("create") || held.is_some_and(|object| identity.names(object)) => None,
+        None => refuse(
+            Reason::WrongObject,
+            &format!(
+                "The state does not hold {} (account {}) at this address. Check that this is the right state. If it is, run `terraform state rm` on the address and import again.",
+                import.id, manifest.account
+            ),
+        ),
+    }
+}

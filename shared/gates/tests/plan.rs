@@ -1,0 +1,362 @@
+//! The plan gate, on plans in the shape that `terraform show -json` gives.
+
+use handover_gates::{
+    EvidenceError, Outcome, Reason,
+    plan::{self, Phase, Plan},
+};
+use handover_model::{Import, Manifest, ResourceEntry, ResourceFate, document::DocumentError};
+use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::{Value, json};
+
+const LOGS: usize = 0;
+const SECRET: usize = 1;
+const ROUTE: usize = 2;
+
+fn objects() -> [(&'static str, &'static str, Value); 3] {
+    let logs = json!({"id": "/shop", "name": "/shop", "retention_in_days": 30, "tags": {}});
+    let secret = json!({"id": "s-1", "recovery_window_in_days": null, "force": null, "etag": "1"});
+    let route = json!({"id": "r-9", "route_table_id": "rtb-1", "destination": "0.0.0.0/0"});
+    [
+        ("aws_cloudwatch_log_group.job", "/shop", logs),
+        ("aws_secretsmanager_secret.db", "s-1", secret),
+        ("aws_route.public", "rtb-1_0.0.0.0/0", route),
+    ]
+}
+
+fn manifest() -> Manifest {
+    let import = |(address, id, _): (&str, &str, _)| Import {
+        address: address.into(),
+        id: id.into(),
+        ..Default::default()
+    };
+    let mut imports = objects().map(import);
+    imports[SECRET].ignored_for_import = vec!["recovery_window_in_days".into()];
+    let kept = ResourceEntry {
+        fate: ResourceFate::Keep,
+        physical_id: "/legacy".into(),
+        ..Default::default()
+    };
+    Manifest {
+        account: "111".into(),
+        region: "us-west-2".into(),
+        imports: imports.into(),
+        resources: vec![kept],
+        ..Default::default()
+    }
+}
+
+fn entry(address: &str, action: &str, object: &Value) -> Value {
+    let type_name = address.rsplit('.').nth(1);
+    let before = if action == "create" {
+        &Value::Null
+    } else {
+        object
+    };
+    let change = json!({"actions": [action], "before": before, "after": object});
+    json!({"address": address, "mode": "managed", "type": type_name, "change": change})
+}
+
+fn steady() -> Value {
+    let changes = objects().map(|(address, _, object)| entry(address, "no-op", &object));
+    let block =
+        |address| json!({"address": address, "mode": "managed", "expressions": {"name": {}}});
+    let blocks = objects().map(|(address, ..)| block(address));
+    json!({
+        "format_version": "1.2", "planned_values": {}, "errored": false, "complete": true,
+        "timestamp": "2026-01-01T12:00:00Z", "resource_changes": changes,
+        "configuration": {"root_module": {"resources": blocks}},
+    })
+}
+
+fn importing() -> Value {
+    let mut plan = steady();
+    for (index, (_, id, _)) in objects().into_iter().enumerate() {
+        change(&mut plan, index)["importing"] = json!({"id": id});
+    }
+    plan
+}
+
+fn change(plan: &mut Value, index: usize) -> &mut Value {
+    &mut plan["resource_changes"][index]["change"]
+}
+
+fn updated(mut plan: Value, index: usize, attribute: &str, value: Value) -> Value {
+    change(&mut plan, index)["actions"] = json!(["update"]);
+    change(&mut plan, index)["after"][attribute] = value;
+    plan
+}
+
+fn with(mut plan: Value, other: Value) -> Value {
+    if let Some(changes) = plan["resource_changes"].as_array_mut() {
+        changes.push(other);
+    }
+    plan
+}
+
+fn check(plan: &Value, phase: Phase) -> Outcome {
+    match Plan::read(plan.to_string().as_bytes()) {
+        Ok(plan) => plan::check(&plan, &manifest(), phase),
+        Err(_) => Outcome::refused(Vec::new()),
+    }
+}
+
+fn reasons(plan: &Value, phase: Phase) -> Vec<Reason> {
+    let outcome = check(plan, phase);
+    assert_eq!(outcome.passed, outcome.refusals.is_empty());
+    outcome.refusals.iter().map(|r| r.reason).collect()
+}
+
+#[test]
+fn each_phase_passes_its_own_plan() {
+    assert_eq!(reasons(&importing(), Phase::Import), []);
+    assert_eq!(reasons(&steady(), Phase::Steady), []);
+    assert_eq!(
+        reasons(&importing(), Phase::Steady),
+        [Reason::NotImported; 3]
+    );
+    assert_eq!(
+        reasons(&importing(), Phase::Harden),
+        [Reason::NotImported; 3]
+    );
+}
+
+#[test]
+fn a_resumed_import_passes_only_if_the_state_holds_the_right_object() {
+    let mut plan = importing();
+    change(&mut plan, ROUTE)["importing"] = Value::Null;
+    let summary = check(&plan, Phase::Import).summary;
+    assert!(summary.starts_with("2 to import, 1 already in the state"));
+    change(&mut plan, ROUTE)["before"]["route_table_id"] = json!("rtb-2");
+    assert_eq!(reasons(&plan, Phase::Import), [Reason::WrongObject]);
+}
+
+#[test]
+fn an_import_of_another_id_or_from_another_account_is_refused() {
+    let mut plan = importing();
+    change(&mut plan, SECRET)["importing"]["id"] = json!("s-2");
+    change(&mut plan, LOGS)["before"]["arn"] = json!("arn:aws:logs:us-west-2:999:log-group:/shop");
+    assert_eq!(reasons(&plan, Phase::Import), [Reason::WrongObject; 2]);
+}
+
+#[test]
+fn errored_deferred_and_targeted_plans_are_refused() {
+    for (field, value, reason) in [
+        ("errored", json!(true), Reason::PlanErrored),
+        ("complete", json!(false), Reason::PlanIncomplete),
+        ("deferred_changes", json!([{}]), Reason::PlanIncomplete),
+    ] {
+        let mut plan = steady();
+        plan[field] = value;
+        assert_eq!(reasons(&plan, Phase::Steady), [reason]);
+    }
+}
+
+#[test]
+fn opentofu_passes_unless_it_was_targeted() {
+    let mut plan = steady();
+    plan.as_object_mut().unwrap().remove("complete");
+    assert_eq!(reasons(&plan, Phase::Steady), []);
+    plan["resource_changes"].as_array_mut().unwrap().pop();
+    let expected = [Reason::PlanIncomplete, Reason::AddressMissing];
+    assert_eq!(reasons(&plan, Phase::Steady), expected);
+}
+
+#[test]
+fn a_replacement_comes_first_with_its_cause() {
+    let plan = updated(importing(), LOGS, "retention_in_days", json!(7));
+    let mut plan = updated(plan, ROUTE, "route_table_id", json!("rtb-2"));
+    change(&mut plan, ROUTE)["actions"] = json!(["delete", "create"]);
+    change(&mut plan, ROUTE)["replace_paths"] = json!([["route_table_id"]]);
+    change(&mut plan, ROUTE)["after_unknown"] = json!({"id": true});
+    let refusals = check(&plan, Phase::Import).refusals;
+    let shown: Vec<String> = refusals.iter().map(ToString::to_string).collect();
+    assert!(shown[0].starts_with("aws_route.public [destroys]: The plan replaces"));
+    let cause = ".\n    route_table_id: \"rtb-1\" -> \"rtb-2\" (forces replacement)";
+    assert!(shown[0].ends_with(cause), "{}", shown[0]);
+    assert!(shown[1].ends_with("retention_in_days: 30 -> 7"));
+}
+
+#[test]
+fn sensitive_and_environment_values_are_masked() {
+    let mut plan = updated(steady(), LOGS, "marked", json!([{"key": "hunter2"}]));
+    change(&mut plan, LOGS)["after_sensitive"] = json!({"marked": [{"key": true}]});
+    change(&mut plan, LOGS)["before"]["was_marked"] = json!("hunter2");
+    change(&mut plan, LOGS)["before_sensitive"] = json!({"was_marked": true});
+    let plan = updated(
+        plan,
+        LOGS,
+        "environment",
+        json!([{"variables": {"A": "hunter2"}}]),
+    );
+    let plan = updated(plan, LOGS, "container_definitions", json!("[\"hunter2\"]"));
+    let outcome = check(&plan, Phase::Steady);
+    assert_eq!(outcome.refusals[0].differences.len(), 4);
+    assert!(!format!("{outcome:?}").contains("hunter2"));
+}
+
+#[test]
+fn hardening_changes_only_what_was_ignored() {
+    let plan = updated(steady(), SECRET, "recovery_window_in_days", json!(30));
+    let mut plan = updated(plan, SECRET, "force", json!(false));
+    change(&mut plan, SECRET)["after_unknown"] = json!({"etag": true});
+    assert_eq!(reasons(&plan, Phase::Harden), []);
+    assert_eq!(reasons(&plan, Phase::Steady), [Reason::Changes]);
+
+    let more = updated(plan.clone(), SECRET, "force", json!(true));
+    let elsewhere = updated(plan.clone(), LOGS, "recovery_window_in_days", json!(30));
+    let mut unknown = plan.clone();
+    change(&mut unknown, SECRET)["after_unknown"] = json!({"name": true});
+    for plan in [more, elsewhere, unknown] {
+        assert_eq!(reasons(&plan, Phase::Harden), [Reason::Changes]);
+    }
+    change(&mut plan, SECRET)["actions"] = json!(["create", "delete"]);
+    assert_eq!(reasons(&plan, Phase::Harden), [Reason::Destroys]);
+}
+
+#[test]
+fn unrelated_resources_pass_and_their_changes_are_noted() {
+    let route = json!({"id": "r-1", "route_table_id": "rtb-1", "destination": "10.0.0.0/8"});
+    let abroad = json!({"id": "/shop", "region": "eu-west-1"});
+    let plan = with(steady(), entry("aws_route.mine", "create", &route));
+    let plan = with(plan, entry("aws_cloudwatch_log_group.eu", "no-op", &abroad));
+    let outcome = check(&plan, Phase::Steady);
+    assert_eq!((outcome.passed, outcome.notes.len()), (true, 1));
+}
+
+#[test]
+fn a_second_owner_or_a_destruction_is_refused() {
+    let route = &objects()[ROUTE].2;
+    let mut stale = entry(
+        "aws_cloudwatch_log_group.old",
+        "no-op",
+        &json!({"id": "/legacy"}),
+    );
+    stale["change"]["importing"] = json!({"id": "/legacy"});
+    for (other, reason) in [
+        (
+            entry("module.mine.aws_route.a", "no-op", route),
+            Reason::TwoOwners,
+        ),
+        (entry("aws_route.again", "create", route), Reason::TwoOwners),
+        (entry("aws_route.old", "delete", route), Reason::Destroys),
+        (
+            entry("aws_vpc.staging", "delete", &json!({})),
+            Reason::Destroys,
+        ),
+        (entry("aws_route.public", "delete", route), Reason::Destroys),
+        (stale, Reason::TwoOwners),
+    ] {
+        assert_eq!(reasons(&with(steady(), other), Phase::Steady), [reason]);
+    }
+}
+
+#[test]
+fn a_plan_is_recent_for_an_hour() {
+    let plan = Plan::read(steady().to_string().as_bytes()).unwrap();
+    let is_recent = |time: &str| {
+        let now = format!("2026-01-01T{time}:00Z").parse().unwrap();
+        plan::check_age(&plan, now).is_none()
+    };
+    let expected = [false, true, true, false];
+    assert_eq!(
+        ["11:00", "11:58", "12:59", "13:01"].map(is_recent),
+        expected
+    );
+}
+
+#[test]
+fn a_plan_saved_by_powershell_gives_the_same_result() {
+    let text = format!("\u{feff}{:#}\n", importing()).replace('\n', "\r\n");
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let outcome = plan::check(&Plan::read(&bytes).unwrap(), &manifest(), Phase::Import);
+    assert_eq!(outcome, check(&importing(), Phase::Import));
+}
+
+#[test]
+fn a_wrong_document_is_named_with_what_to_run() {
+    for (bytes, name) in [
+        (&b"PK\x03\x04\x14\0"[..], "binary plan"),
+        (br#"{"format_version":"1.0","values":{}}"#, "state"),
+        (br#"{"version":4,"lineage":"a"}"#, "state"),
+        (
+            b"{\"@level\":\"info\"}\n{\"@level\":\"info\"}",
+            "the log of",
+        ),
+        (b"Terraform will perform", "plain text"),
+        (br#"{"format":1}"#, "another JSON"),
+        (br#"{"format_version":"1.2","#, "ends too early"),
+        (b"", "empty"),
+    ] {
+        let message = Plan::read(bytes).unwrap_err().to_string();
+        assert!(
+            message.contains(name) && message.contains("terraform show -json"),
+            "{message}"
+        );
+    }
+    let newer = Plan::read(br#"{"format_version":"2.0","planned_values":{}}"#);
+    assert_eq!(newer.unwrap_err(), EvidenceError::PlanFormat("2.0".into()));
+    let deep = format!(
+        r#"{{"resource_changes":[{{"change":{{"before":{}"#,
+        "[".repeat(100_000)
+    );
+    let deep = Plan::read(deep.as_bytes()).unwrap_err();
+    assert!(matches!(
+        deep,
+        EvidenceError::Plan(DocumentError::Invalid(_))
+    ));
+}
+
+fn any_json() -> impl Strategy<Value = Value> {
+    let scalar = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        any::<i8>().prop_map(Value::from),
+        "[a-cé/:_@\u{1b}]{0,6}".prop_map(Value::from),
+    ];
+    scalar.prop_recursive(3, 12, 3, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+            prop::collection::vec(("id|arn|a", inner), 0..3).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_action_but_no_op_passes_an_import_or_a_steady_plan(
+        index in 0..3usize,
+        actions in prop::collection::vec("no-op|create|read|update|delete|forget|new", 0..3),
+        after in any_json(),
+        marks in any_json(),
+    ) {
+        for (mut plan, phase) in [(importing(), Phase::Import), (steady(), Phase::Steady)] {
+            change(&mut plan, index)["actions"] = json!(actions);
+            change(&mut plan, index)["after"] = after.clone();
+            change(&mut plan, index)["after_unknown"] = marks.clone();
+            prop_assert_eq!(check(&plan, phase).passed, actions == ["no-op"]);
+        }
+    }
+
+    #[test]
+    fn no_other_object_passes_for_ours(index in 0..3usize, object in any_json()) {
+        let mut plan = steady();
+        change(&mut plan, index)["before"] = object;
+        prop_assert_eq!(reasons(&plan, Phase::Steady), [Reason::WrongObject]);
+    }
+
+    #[test]
+    fn a_marked_value_is_never_shown(shape in any_json(), other in any_json()) {
+        let mut plan = updated(steady(), LOGS, "a", json!({"a": ["hunter2", shape]}));
+        change(&mut plan, LOGS)["before"]["a"] = other;
+        change(&mut plan, LOGS)["after_sensitive"] = json!({"a": {"a": [true]}});
+        let outcome = check(&plan, Phase::Steady);
+        let shown: String = outcome.refusals.iter().map(ToString::to_string).collect();
+        prop_assert!(!outcome.passed && !shown.contains("hunter2") && !shown.contains('\x1b'));
+    }
+}
