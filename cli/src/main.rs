@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod error;
 mod files;
+mod gate;
 mod terminal;
 
 use std::process::ExitCode;

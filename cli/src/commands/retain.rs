@@ -1,0 +1,67 @@
+use handover_gates::{Outcome, count};
+use handover_stacks::{
+    Clients, Error,
+    retain::{Progress, Retain},
+};
+
+use crate::{
+    context::Context,
+    error::{CliError, Exit},
+    gate::{self, BundleArg},
+    terminal,
+};
+
+/// Set Retain policies on the bundle's stacks, through checked change sets
+#[derive(clap::Args)]
+#[command(after_help = "\
+No resource is changed. If the command is interrupted, run it again.
+
+Example:
+  handover retain --bundle infra")]
+pub struct Args {
+    #[command(flatten)]
+    bundle: BundleArg,
+    /// Go on without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Upload the patches of root stacks to this bucket [default: Copilot's artifact bucket]
+    #[arg(long, value_name = "NAME")]
+    template_bucket: Option<String>,
+}
+
+pub async fn execute(args: Args, context: &Context) -> Result<Exit, CliError> {
+    let bundle = args.bundle.open()?;
+    let aws = Clients::new(&context.aws_config().await?);
+    let retain = Retain::new(&aws, &bundle, args.template_bucket);
+    let mut progress = Progress::default();
+    while !retain.is_surveyed(&progress) {
+        if let Err(error) = retain.step(&mut progress).await {
+            return gate::finish(context, Err(error));
+        }
+    }
+    let waiting = retain.waiting(&progress);
+    if !waiting.is_empty() {
+        let heading = format!(
+            "This sets Retain policies on {}, nested stacks included, and skips {} already retained:",
+            count(waiting.len(), "stack"),
+            progress.skipped()
+        );
+        gate::announce(&heading, &bundle.manifest, &waiting);
+        if !args.yes {
+            gate::confirm("Go on? [y/N]", &["y", "Y", "yes"])?;
+        }
+    }
+    gate::finish(context, apply(&retain, progress).await)
+}
+
+async fn apply(retain: &Retain<'_>, mut progress: Progress) -> Result<Outcome, Error> {
+    loop {
+        if let Some(outcome) = retain.outcome(&progress) {
+            return Ok(outcome);
+        }
+        tokio::time::sleep(progress.pause()).await;
+        for name in retain.step(&mut progress).await? {
+            terminal::note(format_args!("Retained {}", terminal::plain(name)));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+use std::{collections::BTreeMap, path::PathBuf};
+
+use handover_gates::{
+    MAX_CHANGE_SET_BYTES, Outcome,
+    change_set::{self, ChangeSet, Values},
+    plan,
+};
+use handover_model::{Inventory, paths};
+use handover_stacks::{Bundle, Clients, Error, verify_retained};
+
+use crate::{
+    context::Context,
+    error::{CliError, Exit},
+    files,
+    gate::{self, BundleArg},
+};
+
+/// Check a Terraform plan, a change set or the deployed stacks; changes nothing
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    gate: Gate,
+}
+
+#[derive(clap::Subcommand)]
+enum Gate {
+    /// Check that a Terraform or OpenTofu plan does only what the phase allows
+    #[command(after_help = "\
+Example:
+  terraform plan -out=tfplan && terraform show -json tfplan > plan.json
+  handover verify plan plan.json --bundle .. --phase import")]
+    Plan {
+        /// The output of `terraform show -json`, or - for standard input
+        #[arg(value_name = "PLAN.json")]
+        plan: PathBuf,
+        #[command(flatten)]
+        bundle: BundleArg,
+        #[arg(long)]
+        phase: Phase,
+    },
+    /// Check that a change set only sets the two policies to Retain
+    ChangeSet {
+        /// The output of `aws cloudformation describe-change-set --include-property-values`,
+        /// for the stack and for each nested stack
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        bundle: BundleArg,
+        /// The root stack that the change set is for
+        #[arg(long, value_name = "NAME")]
+        stack: String,
+    },
+    /// Check that the templates deployed now retain every resource
+    Retained {
+        #[command(flatten)]
+        bundle: BundleArg,
+    },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Phase {
+    /// Only imports
+    Import,
+    /// Only updates of the arguments that were ignored for the import
+    Harden,
+    /// No change, and the state holds every resource
+    Steady,
+}
+
+pub async fn execute(args: Args, context: &Context) -> Result<Exit, CliError> {
+    let result = match args.gate {
+        Gate::Plan {
+            plan,
+            bundle,
+            phase,
+        } => {
+            let phase = match phase {
+                Phase::Import => plan::Phase::Import,
+                Phase::Harden => plan::Phase::Harden,
+                Phase::Steady => plan::Phase::Steady,
+            };
+            let manifest = bundle.open()?.manifest;
+            Ok(plan::check(&gate::read_plan(&plan)?, &manifest, phase))
+        }
+        Gate::ChangeSet {
+            files,
+            bundle,
+            stack,
+        } => {
+            let read = |path: &PathBuf| {
+                ChangeSet::read(&files::read(path, MAX_CHANGE_SET_BYTES)?)
+                    .map_err(|problem| CliError::bad_file(path, problem))
+            };
+            let pages = files.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+            check_change_sets(&pages, &bundle.open()?, &stack).await
+        }
+        Gate::Retained { bundle } => {
+            let bundle = bundle.open()?;
+            verify_retained(&Clients::new(&context.aws_config().await?), &bundle).await
+        }
+    };
+    gate::finish(context, result)
+}
+
+async fn check_change_sets(
+    pages: &[ChangeSet],
+    bundle: &Bundle,
+    stack: &str,
+) -> Result<Outcome, Error> {
+    let stacks = read_inventory(bundle).await?.stacks.into_iter();
+    let values = stacks.map(|stack| {
+        let outputs = stack
+            .outputs
+            .into_iter()
+            .map(|(key, output)| (key, output.value));
+        let values = Values {
+            resolved: stack.parameters,
+            outputs: outputs.collect(),
+        };
+        (stack.name, values)
+    });
+    let values: BTreeMap<_, _> = values.collect();
+    Ok(change_set::check_saved(
+        pages,
+        &bundle.manifest,
+        stack,
+        &values,
+    ))
+}
+
+pub(super) async fn read_inventory(bundle: &Bundle) -> Result<Inventory, Error> {
+    let text = bundle.file(paths::INVENTORY).await?;
+    Inventory::read(text.as_bytes()).map_err(|problem| Error::Bundle {
+        path: paths::INVENTORY.into(),
+        problem: problem.to_string(),
+    })
+}
