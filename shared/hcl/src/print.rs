@@ -1,0 +1,122 @@
+//! Layout: indentation, alignment and blank lines.
+
+use std::fmt;
+
+use crate::{Block, Body, Expr, Part, text};
+
+/// The longest list that stays on one line.
+const INLINE_LIST_WIDTH: usize = 80;
+
+impl fmt::Display for Block {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&block(self, ""))
+    }
+}
+
+fn block(block: &Block, indent: &str) -> String {
+    let labels: String = block
+        .labels
+        .iter()
+        .map(|l| format!(" {}", text::quoted(l)))
+        .collect();
+    let head = format!("{indent}{}{labels}", block.name);
+    if block.body.is_empty() {
+        return format!("{head} {{}}\n");
+    }
+    format!(
+        "{head} {{\n{}{indent}}}\n",
+        body(&block.body, &format!("{indent}  "))
+    )
+}
+
+/// One-line arguments first, then each longer one and each block as a paragraph of its own.
+fn body(body: &Body, indent: &str) -> String {
+    let (long, short): (Vec<_>, Vec<_>) = body
+        .arguments
+        .iter()
+        .map(|(name, value)| (name.clone(), argument(value, indent)))
+        .partition(|(_, value)| value.contains('\n'));
+    let mut paragraphs = Vec::new();
+    if !short.is_empty() {
+        paragraphs.push(assignments(&short, indent));
+    }
+    paragraphs.extend(long.chunks(1).map(|one| assignments(one, indent)));
+    paragraphs.extend(body.blocks.iter().map(|inner| block(inner, indent)));
+    paragraphs.join("\n")
+}
+
+/// Aligns `=` over each run of one-line values.
+fn assignments(pairs: &[(String, String)], indent: &str) -> String {
+    let mut out = String::new();
+    for run in pairs.chunk_by(|(_, a), (_, b)| !a.contains('\n') && !b.contains('\n')) {
+        let width = run.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        for (name, value) in run {
+            out.extend([
+                indent,
+                name,
+                &" ".repeat(width - name.len()),
+                " = ",
+                value,
+                "\n",
+            ]);
+        }
+    }
+    out
+}
+
+fn argument(value: &Expr, indent: &str) -> String {
+    let heredoc = match value {
+        Expr::Text(text) if text.contains('\n') => {
+            text::heredoc(&[Part::Text(text.clone())], indent)
+        }
+        Expr::Template(parts) => text::heredoc(parts, indent),
+        _ => None,
+    };
+    heredoc.unwrap_or_else(|| expression(value, indent))
+}
+
+fn expression(value: &Expr, indent: &str) -> String {
+    match value {
+        Expr::Null => "null".into(),
+        Expr::Bool(flag) => flag.to_string(),
+        Expr::Number(number) => number.to_string(),
+        Expr::Text(text) | Expr::Link(_, text) => text::quoted(text),
+        Expr::Template(parts) => {
+            let is_empty = |part: &&Part| matches!(part, Part::Text(text) if text.is_empty());
+            match parts
+                .iter()
+                .filter(|part| !is_empty(part))
+                .collect::<Vec<_>>()[..]
+            {
+                [Part::Code(code)] => code.clone(),
+                _ => text::quoted_template(parts),
+            }
+        }
+        Expr::Code(code) => code.clone(),
+        Expr::Input(input) => format!("var.{}", input.name),
+        Expr::Call(function, argument) => format!("{function}({})", expression(argument, indent)),
+        Expr::List(items) => list(items, indent),
+        Expr::Object(pairs) if pairs.is_empty() => "{}".into(),
+        Expr::Object(pairs) => {
+            let inner = format!("{indent}  ");
+            let pair = |(key, item): &(String, Expr)| (text::key(key), expression(item, &inner));
+            let pairs: Vec<_> = pairs.iter().map(pair).collect();
+            format!("{{\n{}{indent}}}", assignments(&pairs, &inner))
+        }
+    }
+}
+
+fn list(items: &[Expr], indent: &str) -> String {
+    let inner = format!("{indent}  ");
+    let items: Vec<_> = items.iter().map(|item| expression(item, &inner)).collect();
+    let width: usize = items.iter().map(|item| item.len() + 2).sum();
+    let fits = items.len() == 1 || width <= INLINE_LIST_WIDTH;
+    if fits && !items.iter().any(|item| item.contains('\n')) {
+        return format!("[{}]", items.join(", "));
+    }
+    let lines: String = items
+        .iter()
+        .map(|item| format!("{inner}{item},\n"))
+        .collect();
+    format!("[\n{lines}{indent}]")
+}
