@@ -1,1 +1,20 @@
-//! The resource types that handover supports: their properties, drift rules and Terraform.
+//! The resource types that handover supports.
+//!
+//! Each type declares its properties once, in CloudFormation's shape. That one declaration reads
+//! the template, reads the live state, compares the two and writes the Terraform, so no property
+//! can be written without being compared.
+
+mod arguments;
+mod conform;
+mod draft;
+pub mod drift;
+pub mod handles;
+pub mod property;
+mod resource_type;
+mod secrets;
+mod types;
+pub mod values;
+
+pub use conform::{Conformed, Problem};
+pub use draft::{Draft, Source};
+pub use resource_type::{ResourceType, all, find};

@@ -1,0 +1,183 @@
+//! A supported resource type, and the list of them all.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use serde_json::Value;
+
+use crate::{
+    Conformed, Draft, Problem, Source,
+    conform::{Side, conform},
+    drift::{self, Change},
+    property::{Property, Rule},
+    secrets, types,
+};
+
+type Prepare = fn(&mut Value) -> Result<(), Problem>;
+type Reconcile = fn(&Source, &mut Value, &mut Value);
+type Write = fn(&Source) -> Result<Vec<Draft>, Problem>;
+
+pub struct ResourceType {
+    pub name: &'static str,
+    /// The Terraform type of the resource itself, then those of its companions.
+    pub terraform_types: &'static [&'static str],
+    /// It holds data or an address that cannot be made again.
+    pub irreplaceable: bool,
+    /// Each deploy makes a new one, so the imported one may rightly disappear.
+    pub revisioned: bool,
+    pub(crate) properties: Vec<Property>,
+    pub(crate) reference: Option<&'static str>,
+    prepare: Option<Prepare>,
+    reconcile: Option<Reconcile>,
+    write: Write,
+}
+
+static TYPES: LazyLock<BTreeMap<&str, ResourceType>> =
+    LazyLock::new(|| types::all().map(|kind| (kind.name, kind)).collect());
+
+pub fn find(name: &str) -> Option<&'static ResourceType> {
+    TYPES.get(name)
+}
+
+pub fn all() -> impl Iterator<Item = &'static ResourceType> {
+    TYPES.values()
+}
+
+/// Declaring a type.
+impl ResourceType {
+    pub(crate) fn new(
+        name: &'static str,
+        terraform_types: &'static [&'static str],
+        properties: impl Into<Vec<Property>>,
+    ) -> Self {
+        Self {
+            name,
+            terraform_types,
+            irreplaceable: false,
+            revisioned: false,
+            properties: properties.into(),
+            reference: None,
+            prepare: None,
+            reconcile: None,
+            write: |source| Ok(vec![source.draft()]),
+        }
+    }
+
+    /// The Terraform attribute that equals the physical ID, through which others refer to it.
+    pub(crate) fn known_by(self, attribute: &'static str) -> Self {
+        Self {
+            reference: Some(attribute),
+            ..self
+        }
+    }
+
+    pub(crate) fn irreplaceable(self) -> Self {
+        Self {
+            irreplaceable: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn revisioned(self) -> Self {
+        Self {
+            revisioned: true,
+            ..self
+        }
+    }
+
+    /// Rewrites the evaluated template as CloudFormation would before it calls the service.
+    pub(crate) fn prepare(self, prepare: Prepare) -> Self {
+        Self {
+            prepare: Some(prepare),
+            ..self
+        }
+    }
+
+    /// Edits copies of the declared and the live value so that equal meanings compare equal.
+    pub(crate) fn reconcile(self, reconcile: Reconcile) -> Self {
+        Self {
+            reconcile: Some(reconcile),
+            ..self
+        }
+    }
+
+    /// Makes the Terraform, where `Source::draft` alone is not enough.
+    pub(crate) fn terraform(self, write: Write) -> Self {
+        Self { write, ..self }
+    }
+
+    pub(crate) fn terraform_type(&self) -> &'static str {
+        self.terraform_types.first().copied().unwrap_or_default()
+    }
+
+    pub(crate) fn fields_of(&self, property: &str) -> &[Property] {
+        let found = self.properties.iter().find(|known| known.name == property);
+        found.map_or(&[], |property| property.kind.fields())
+    }
+}
+
+/// Using a type.
+impl ResourceType {
+    /// The evaluated template's properties in the type's shape.
+    pub fn declared(&self, mut evaluated: Value) -> Conformed {
+        let refused = self
+            .prepare
+            .and_then(|prepare| prepare(&mut evaluated).err());
+        let mut conformed = conform(&self.properties, evaluated, Side::Template);
+        conformed.problems.extend(refused);
+        conformed
+    }
+
+    /// A reader's properties in the type's shape, without any value that is declared a secret.
+    pub fn live(&self, read: Value, declared: &Value) -> Conformed {
+        let mut conformed = conform(&self.properties, read, Side::Live);
+        secrets::withhold(&self.properties, declared, &mut conformed.value);
+        conformed
+    }
+
+    /// Whether a top-level property is one that is never compared.
+    pub fn is_template_only(&self, name: &str) -> bool {
+        self.properties
+            .iter()
+            .any(|known| known.name == name && known.rule == Rule::TemplateOnly)
+    }
+
+    /// Whether other resources can add to it, as with a role's policies or a group's rules.
+    pub fn is_shared_with_others(&self) -> bool {
+        self.properties
+            .iter()
+            .any(|property| property.import_of.is_some())
+    }
+}
+
+impl Source<'_> {
+    pub fn drafts(&self) -> Result<Vec<Draft>, Problem> {
+        (self.kind.write)(self)
+    }
+
+    /// Every difference between the template and the live state.
+    pub fn changes(&self) -> Vec<Change> {
+        let (properties, tags) = (&self.kind.properties, &self.stack.tags);
+        let Some(reconcile) = self.kind.reconcile else {
+            return drift::compare(properties, self.declared, self.live, tags);
+        };
+        let (mut declared, mut live) = (self.declared.clone(), self.live.clone());
+        reconcile(self, &mut declared, &mut live);
+        drift::compare(properties, &declared, &live, tags)
+    }
+
+    /// The live value without the list items that other resources import.
+    pub fn own_live(&self, is_imported: impl Fn(&'static str, String) -> bool) -> Value {
+        let mut live = self.live.clone();
+        for property in &self.kind.properties {
+            let items = live.get_mut(property.name).and_then(Value::as_array_mut);
+            if let (Some(import_of), Some(items)) = (property.import_of, items) {
+                items.retain(|item| {
+                    let (terraform_type, id) = import_of(self, item);
+                    !is_imported(terraform_type, id)
+                        || drift::is_declared(property, &self.declared[property.name], item)
+                });
+            }
+        }
+        live
+    }
+}

@@ -1,0 +1,109 @@
+//! EFS file systems, their mount targets and access points.
+
+use super::prelude::*;
+
+const POLICY: &str = "aws_efs_file_system_policy";
+const BACKUP: &str = "aws_efs_backup_policy";
+
+pub fn types() -> Vec<ResourceType> {
+    vec![file_system(), mount_target(), access_point()]
+}
+
+fn file_system() -> ResourceType {
+    let transitions = [
+        text("TransitionToIA"),
+        text("TransitionToArchive"),
+        text("TransitionToPrimaryStorageClass"),
+    ];
+    let properties = [
+        flag("Encrypted"),
+        text("KmsKeyId").assigned(),
+        text("AvailabilityZoneName"),
+        text("PerformanceMode").default("generalPurpose"),
+        text("ThroughputMode").default("bursting"),
+        number("ProvisionedThroughputInMibps"),
+        objects("LifecyclePolicies", transitions).tf("lifecycle_policy"),
+        object("BackupPolicy", [text("Status").default("DISABLED")]).manual(),
+        policy("FileSystemPolicy").manual(),
+        template_only("BypassPolicyLockoutSafetyCheck"),
+        tags_named("FileSystemTags").api("Tags"),
+    ];
+    ResourceType::new(
+        "AWS::EFS::FileSystem",
+        &["aws_efs_file_system", POLICY, BACKUP],
+        properties,
+    )
+    .known_by("id")
+    .irreplaceable()
+    .reconcile(|file_system, declared, live| {
+        // EFS names the file system in each statement that names no resource.
+        for side in [&mut *declared, &mut *live] {
+            let Some(policy) = side.get_mut("FileSystemPolicy") else {
+                continue;
+            };
+            for statement in policy.items_mut("Statement") {
+                if statement["Resource"].is_null() {
+                    statement.put("Resource", file_system.attribute("Arn"));
+                }
+            }
+        }
+        if declared["KmsKeyId"] == last_segment(live["KmsKeyId"].text()) {
+            declared.pull("KmsKeyId");
+        }
+    })
+    .terraform(|file_system| {
+        let live = file_system.live;
+        let companion = |terraform_type| {
+            Draft::new(terraform_type, "", file_system.physical_id)
+                .with("file_system_id", file_system.link())
+        };
+        let mut drafts = vec![file_system.draft()];
+        if !live["FileSystemPolicy"].is_blank() {
+            drafts.push(companion(POLICY).with("policy", encoded(&live["FileSystemPolicy"])));
+        }
+        if live["BackupPolicy"]["Status"] == "ENABLED" {
+            let enabled = Body::new().with("status", "ENABLED");
+            drafts.push(companion(BACKUP).with_block("backup_policy", enabled));
+        }
+        Ok(drafts)
+    })
+}
+
+fn mount_target() -> ResourceType {
+    let properties = [
+        text("FileSystemId"),
+        text("SubnetId"),
+        text("IpAddress").assigned(),
+        texts("SecurityGroups"),
+    ];
+    ResourceType::new(
+        "AWS::EFS::MountTarget",
+        &["aws_efs_mount_target"],
+        properties,
+    )
+    .known_by("id")
+}
+
+fn access_point() -> ResourceType {
+    let secondary_groups = property("SecondaryGids", Kind::List(Box::new(Kind::Number)));
+    let creation = [number("OwnerUid"), number("OwnerGid"), text("Permissions")];
+    let properties = [
+        text("FileSystemId"),
+        template_only("ClientToken"),
+        object(
+            "PosixUser",
+            [number("Uid"), number("Gid"), secondary_groups],
+        ),
+        object(
+            "RootDirectory",
+            [text("Path").default("/"), object("CreationInfo", creation)],
+        ),
+        tags_named("AccessPointTags").api("Tags"),
+    ];
+    ResourceType::new(
+        "AWS::EFS::AccessPoint",
+        &["aws_efs_access_point"],
+        properties,
+    )
+    .known_by("id")
+}

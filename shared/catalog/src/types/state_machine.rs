@@ -1,0 +1,119 @@
+//! Step Functions state machines. The provider compares the definition as text.
+
+use super::prelude::*;
+
+const DEFINITION: &str = "DefinitionString";
+const LOGGING: &str = "LoggingConfiguration";
+/// Step Functions' own limit on a definition.
+const MAX_DEFINITION_BYTES: usize = 1 << 20;
+/// A substitution's value may hold another's placeholder, or its own.
+const MAX_SUBSTITUTION_ROUNDS: usize = 10;
+
+pub fn types() -> Vec<ResourceType> {
+    let written = &["aws_sfn_state_machine"];
+    let machine = ResourceType::new("AWS::StepFunctions::StateMachine", written, properties());
+    vec![
+        machine
+            .known_by("arn")
+            .prepare(substitute)
+            .reconcile(reconcile)
+            .terraform(terraform),
+    ]
+}
+
+fn properties() -> Vec<Property> {
+    let destination = [object("CloudWatchLogsLogGroup", [text("LogGroupArn")])];
+    let logging = [
+        text("Level").default("OFF").always_written(),
+        flag("IncludeExecutionData"),
+        objects("Destinations", destination).manual(),
+    ];
+    let encryption = [
+        text("Type").default("AWS_OWNED_KEY"),
+        text("KmsKeyId"),
+        number("KmsDataKeyReusePeriodSeconds").assigned(),
+    ];
+    vec![
+        text("StateMachineName").assigned().api("name").tf("name"),
+        text("StateMachineType")
+            .default("STANDARD")
+            .api("type")
+            .tf("type"),
+        text("RoleArn"),
+        json_text(DEFINITION).api("definition").tf("definition"),
+        object(LOGGING, logging),
+        object("TracingConfiguration", [flag("Enabled")]),
+        object("EncryptionConfiguration", encryption),
+        tags(),
+    ]
+}
+
+/// Replaces placeholders in the text and only then parses it, as CloudFormation does: a value
+/// such as `a","b` makes two items of `["${Subnets}"]`.
+fn substitute(machine: &mut Value) -> Result<(), Problem> {
+    let substitutions = machine.pull("DefinitionSubstitutions");
+    let mut text = match (machine.pull(DEFINITION), machine.pull("Definition")) {
+        (Value::String(text), _) => text,
+        (_, Value::Null) => return Ok(()),
+        (_, definition) => definition.to_string(),
+    };
+    for _ in 0..MAX_SUBSTITUTION_ROUNDS {
+        let before = text.clone();
+        for (key, value) in substitutions.as_object().into_iter().flatten() {
+            let (placeholder, Some(value)) = (format!("${{{key}}}"), scalar_text(value)) else {
+                continue;
+            };
+            if text.len() + text.matches(&placeholder).count() * value.len()
+                > 2 * MAX_DEFINITION_BYTES
+            {
+                return Err(Problem::new(DEFINITION, "is too long once substituted"));
+            }
+            text = text.replace(&placeholder, &value);
+        }
+        if text == before {
+            break;
+        }
+    }
+    if let Some(name) = placeholder(&text) {
+        let reason = format!("has the placeholder ${{{name}}}, which no substitution fills");
+        return Err(Problem::unresolved(DEFINITION, reason));
+    }
+    machine.put(DEFINITION, text);
+    Ok(())
+}
+
+fn placeholder(text: &str) -> Option<&str> {
+    let names = text
+        .split("${")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('}')?.0));
+    names
+        .into_iter()
+        .find(|name| !name.is_empty() && !name.contains(['"', '\n', '{']))
+}
+
+fn log_group(machine: &Value) -> Option<String> {
+    let arn =
+        machine[LOGGING]["Destinations"][0]["CloudWatchLogsLogGroup"]["LogGroupArn"].as_str()?;
+    Some(format!("{}:*", arn.trim_end_matches(":*")))
+}
+
+/// A log group's ARN means the same with or without its final `:*`.
+fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
+    if log_group(declared) == log_group(live) {
+        for logging in [declared, live]
+            .into_iter()
+            .filter_map(|side| side.get_mut(LOGGING))
+        {
+            logging.pull("Destinations");
+        }
+    }
+}
+
+fn terraform(machine: &Source) -> Result<Vec<Draft>, Problem> {
+    let mut draft = machine.draft().with("publish", false);
+    for logging in draft.body.blocks_mut("logging_configuration") {
+        logging.set("log_destination", log_group(machine.live));
+    }
+    Ok(vec![draft])
+}
