@@ -110,6 +110,9 @@ codes! {
     TaskStack "task-stack" Warning
         "A stack made by `copilot task run` belongs to no workload and is not handed off."
         "Delete it with `copilot task delete` when you no longer need it, before you delete the environment's execution role."
+    ForeignStack "foreign-stack" Note
+        "A stack carries the scope's Copilot tags, but Copilot did not make it."
+        "Nothing. It stays on CloudFormation, and handover never changes it."
 
     NeededLeftover "needed-leftover" Blocker
         "A resource that Terraform would manage uses Copilot plumbing that is due for clean-up."

@@ -1,0 +1,262 @@
+//! Puts findings and fates together into the manifest.
+
+use std::collections::BTreeSet;
+
+use handover_model::{
+    Code, Finding, Import, Inventory, Manifest, ResourceEntry, ResourceFate, StackEntry, StackFate,
+    StackRecord, Verdict, document::FORMAT, sha256,
+};
+
+use crate::{
+    cleanup,
+    fates::{self, Dependencies, Kept},
+    names,
+    patches::Patches,
+    plan::Plan,
+    survey::{StackSurvey, Survey, is_named},
+};
+
+pub fn manifest(survey: &Survey, plan: &Plan, patches: &Patches) -> Manifest {
+    let inventory = survey.inventory;
+    let mut findings = findings(survey, plan, patches);
+    let dependencies = fates::dependencies(survey);
+    let requested = fates::kept_by_request(inventory, &dependencies);
+    // What stays on Copilot by request need not be fixed first.
+    for finding in findings.iter_mut().filter(|finding| finding.is_blocker()) {
+        if finding
+            .stack
+            .as_deref()
+            .is_some_and(|stack| requested.contains_key(stack))
+        {
+            finding.severity = handover_model::Severity::Warning;
+        }
+    }
+    let mut kept = fates::kept_by_blockers(inventory, &dependencies, &findings);
+    let delivered = |stack: &&str| inventory.history.handed_off.contains(*stack);
+    let held_back = kept
+        .keys()
+        .copied()
+        .filter(delivered)
+        .filter(|s| !requested.contains_key(s));
+    let held_back = held_back.map(String::from).collect();
+    for stack in requested.keys().copied().filter(delivered) {
+        let message = "An earlier run delivered this stack's Terraform, and this one keeps it.";
+        findings.push(Finding::new(Code::Withdrawn, message).in_stack(stack));
+    }
+    kept.extend(requested);
+    for (stack, reason) in &kept {
+        findings
+            .push(Finding::new(Code::Kept, format!("It stays, because {reason}.")).in_stack(stack));
+    }
+    findings.sort();
+    findings.dedup();
+
+    let mut manifest = Manifest {
+        format: FORMAT,
+        app: inventory.input.app.clone(),
+        env: inventory.input.env.clone(),
+        partition: inventory.partition.clone(),
+        account: inventory.account.clone(),
+        region: inventory.region.clone(),
+        taken_at: inventory.taken_at,
+        input: inventory.input.clone(),
+        held_back,
+        findings,
+        ..Manifest::default()
+    };
+    let listed = || {
+        survey
+            .stacks
+            .iter()
+            .filter(|stack| !is_dropped(inventory, stack.record))
+    };
+    manifest.stacks = listed()
+        .map(|s| stack_entry(inventory, s, &kept, &dependencies, patches))
+        .collect();
+    manifest.imports = imports(plan, &manifest.stacks);
+    manifest.resources = listed().flat_map(|s| resource_entries(s, &kept)).collect();
+    manifest.cleanup = cleanup::list(survey, &manifest);
+    manifest.verdict = verdict(&manifest);
+    manifest.changes = inventory
+        .history
+        .previous
+        .as_ref()
+        .map(|run| run.changes_to(&manifest));
+    manifest
+}
+
+/// A stack that vanished leaves the bundle only when the user names it in `keep`.
+fn is_dropped(inventory: &Inventory, stack: &StackRecord) -> bool {
+    let root = inventory.root(stack);
+    stack.gone && !root.retained_when_deleted && fates::is_asked_to_keep(inventory, stack)
+}
+
+fn findings(survey: &Survey, plan: &Plan, patches: &Patches) -> Vec<Finding> {
+    let inventory = survey.inventory;
+    let mut findings = inventory.findings.clone();
+    findings.extend(unknown_names(inventory));
+    findings.extend(plan.findings.iter().cloned());
+    findings.extend(cleanup::needed_leftovers(survey));
+    for stack in &survey.stacks {
+        let name = stack.record.name.as_str();
+        findings.extend(stack.findings.iter().cloned());
+        if let Some(Err(reason)) = patches.get(name) {
+            findings.push(Finding::new(Code::Unpatchable, reason).in_stack(name));
+        }
+        for resource in &stack.resources {
+            // Lost text would be deployed by the patch, whoever manages the resource.
+            let applies = |f: &&Finding| !resource.unmanaged || f.code == Code::TemplateTextLost;
+            findings.extend(resource.findings.iter().filter(applies).cloned());
+            if resource.unmanaged {
+                let finding = Finding::new(
+                    Code::Unmanaged,
+                    "It is retained and stays outside Terraform.",
+                );
+                findings.push(finding.on_resource(name, &resource.record.logical_id));
+            }
+        }
+    }
+    let dropped = |name: &String| {
+        inventory
+            .stack(name)
+            .is_some_and(|s| is_dropped(inventory, s))
+    };
+    findings.retain(|finding| !finding.stack.as_ref().is_some_and(dropped));
+    findings
+}
+
+/// A misspelt name would hand off what the user meant to hold back.
+fn unknown_names(inventory: &Inventory) -> impl Iterator<Item = Finding> {
+    let (input, stacks) = (&inventory.input, &inventory.stacks);
+    let workloads = input
+        .keep
+        .iter()
+        .filter(|n| !stacks.iter().any(|s| fates::is_named_by_keep(s, n)));
+    let resources = input
+        .accept_drift
+        .iter()
+        .chain(&input.leave_unmanaged)
+        .filter(|name| {
+            !stacks.iter().any(|stack| {
+                // A stack that could not be read may well have it.
+                let may_have =
+                    stack.resource(&name.logical_id).is_some() || !stack.findings.is_empty();
+                may_have && is_named(inventory, stack, &name.logical_id, name)
+            })
+        });
+    let names = workloads.cloned().chain(resources.map(ToString::to_string));
+    names.map(|name| {
+        Finding::new(
+            Code::UnknownName,
+            format!("Nothing in the scope is called {name}."),
+        )
+    })
+}
+
+fn stack_entry(
+    inventory: &Inventory,
+    stack: &StackSurvey,
+    kept: &Kept,
+    dependencies: &Dependencies,
+    patches: &Patches,
+) -> StackEntry {
+    let record = stack.record;
+    let name = record.name.as_str();
+    let fate = match (record.gone, kept.contains_key(name)) {
+        (true, _) => StackFate::Gone,
+        (false, true) => StackFate::Keep,
+        (false, false) => StackFate::HandOff,
+    };
+    let patch = patches
+        .get(name)
+        .and_then(|p| p.as_ref().ok())
+        .filter(|_| fate == StackFate::HandOff);
+    StackEntry {
+        name: name.into(),
+        fate,
+        retained: stack.retained,
+        id: record.id.clone(),
+        region: record.region.clone(),
+        kind: record.kind,
+        workload: record.workload().map(Into::into),
+        parent: record.parent.clone(),
+        logical_id: names::logical_id_in_parent(inventory, record).map(Into::into),
+        depends_on: dependencies
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&name| name.into())
+            .collect(),
+        changed_at: record.updated_at.unwrap_or(record.created_at),
+        template_sha256: sha256(&record.template),
+        patch: patch.map(|patch| patch.path.clone()),
+        patch_url: patch.and_then(|patch| patch.url.clone()),
+    }
+}
+
+fn resource_entries(stack: &StackSurvey, kept: &Kept) -> Vec<ResourceEntry> {
+    let name = stack.record.name.as_str();
+    let entries = stack.resources.iter().map(|resource| {
+        let record = resource.record;
+        let fate = if kept.contains_key(name) {
+            ResourceFate::Keep
+        } else if resource.unmanaged {
+            ResourceFate::Unmanaged
+        } else if resource.has_object {
+            ResourceFate::Import
+        } else {
+            ResourceFate::Leftover
+        };
+        ResourceEntry {
+            stack: name.into(),
+            logical_id: record.logical_id.clone(),
+            type_name: record.type_name.clone(),
+            fate,
+            physical_id: record.physical_id.clone(),
+            on_delete: resource.on_delete.clone(),
+        }
+    });
+    entries.collect()
+}
+
+fn imports(plan: &Plan, stacks: &[StackEntry]) -> Vec<Import> {
+    let going = stacks.iter().filter(|stack| stack.fate != StackFate::Keep);
+    let going: BTreeSet<_> = going.map(|stack| stack.name.as_str()).collect();
+    let planned = plan
+        .resources
+        .iter()
+        .filter(|resource| going.contains(resource.stack));
+    let mut imports: Vec<_> = planned
+        .map(|resource| Import {
+            address: resource.address(),
+            id: resource.draft.import_id.clone(),
+            stack: resource.stack.into(),
+            logical_id: resource.logical_id.into(),
+            ignored_for_import: resource.draft.ignored_for_import.clone(),
+        })
+        .collect();
+    imports.sort_by(|a, b| (&a.stack, &a.address).cmp(&(&b.stack, &b.address)));
+    imports
+}
+
+fn verdict(manifest: &Manifest) -> Verdict {
+    let any = |fate| manifest.stacks.iter().any(|stack| stack.fate == fate);
+    // Keeping a stack contains its blockers. Nothing contains those of one that is gone.
+    let is_contained = |finding: &Finding| {
+        let stack = finding.stack.as_ref().and_then(|name| manifest.stack(name));
+        stack.is_some_and(|stack| stack.fate == StackFate::Keep)
+    };
+    let is_clear = manifest.blockers().next().is_none();
+    match (
+        any(StackFate::HandOff),
+        any(StackFate::Gone),
+        any(StackFate::Keep),
+    ) {
+        _ if !manifest.blockers().all(is_contained) => Verdict::Blocked,
+        (true, _, false) => Verdict::Ready,
+        (true, _, true) => Verdict::Partial,
+        (false, true, false) => Verdict::HandedOff,
+        (false, true, true) if is_clear => Verdict::Partial,
+        (false, ..) => Verdict::Blocked,
+    }
+}

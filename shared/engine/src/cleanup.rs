@@ -1,0 +1,104 @@
+//! What is safe to delete at the end, and the proof that nothing which stays needs it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use handover_catalog::values::for_each_text;
+use handover_model::{Cleanup, Code, Finding, Manifest, ResourceFate, ResourceRecord, StackFate};
+
+use crate::{
+    Role,
+    roles::FUNCTION,
+    survey::{StackSurvey, Survey},
+};
+
+/// Plumbing that the user has not asked to leave alone.
+fn leftovers<'s, 'a>(
+    survey: &'s Survey<'a>,
+) -> impl Iterator<Item = (&'s StackSurvey<'a>, &'a ResourceRecord)> {
+    survey.stacks.iter().flat_map(|stack| {
+        let plumbing = stack
+            .resources
+            .iter()
+            .filter(|r| matches!(r.role, Role::Plumbing));
+        plumbing
+            .filter(|r| !r.unmanaged)
+            .map(move |resource| (stack, resource.record))
+    })
+}
+
+/// A blocker on each piece of plumbing that a live resource names. Templates' own references
+/// have already kept a resource from counting as plumbing, so these are literal or drifted ones.
+pub fn needed_leftovers(survey: &Survey) -> Vec<Finding> {
+    let by_name: HashMap<_, _> = leftovers(survey)
+        .map(|(stack, record)| {
+            (
+                record.physical_id.as_str(),
+                (&stack.record.name, &record.logical_id),
+            )
+        })
+        .collect();
+    let mut findings = BTreeSet::new();
+    for stack in &survey.stacks {
+        for user in &stack.record.resources {
+            let Some(live) = user.live.found() else {
+                continue;
+            };
+            for_each_text(&live.properties, &mut |text| {
+                let words =
+                    text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_+=.@".contains(c));
+                for (owner, logical_id) in words.filter_map(|word| by_name.get(word)) {
+                    let message = format!("{}/{} names it.", stack.record.name, user.logical_id);
+                    findings.insert(
+                        Finding::new(Code::NeededLeftover, message).on_resource(owner, logical_id),
+                    );
+                }
+            });
+        }
+    }
+    findings.into_iter().collect()
+}
+
+pub fn list(survey: &Survey, manifest: &Manifest) -> Vec<Cleanup> {
+    let going = manifest
+        .stacks
+        .iter()
+        .filter(|stack| stack.fate != StackFate::Keep);
+    let going: BTreeSet<_> = going.map(|stack| &stack.name).collect();
+    // A stack that is gone cannot be kept, so its blockers must protect its plumbing here.
+    let blocked: BTreeSet<_> = manifest
+        .blockers()
+        .filter_map(|f| f.stack.as_ref())
+        .collect();
+    let mut list = BTreeSet::new();
+    for (stack, record) in leftovers(survey) {
+        if !going.contains(&stack.record.name) || blocked.contains(&stack.record.name) {
+            continue;
+        }
+        let entry = |type_name: &str, id| Cleanup {
+            type_name: type_name.into(),
+            id,
+            region: stack.record.region.clone(),
+        };
+        list.insert(entry(&record.type_name, record.physical_id.clone()));
+        if record.type_name == FUNCTION {
+            list.insert(entry(
+                "AWS::Logs::LogGroup",
+                format!("/aws/lambda/{}", record.physical_id),
+            ));
+        }
+    }
+    if going.len() == manifest.stacks.len() {
+        list.extend(survey.inventory.records.iter().cloned());
+    }
+    let staying = manifest
+        .resources
+        .iter()
+        .filter(|r| r.fate != ResourceFate::Leftover);
+    let staying: BTreeSet<_> = staying
+        .map(|r| &r.physical_id)
+        .chain(manifest.imports.iter().map(|i| &i.id))
+        .collect();
+    list.into_iter()
+        .filter(|entry| !entry.id.is_empty() && !staying.contains(&entry.id))
+        .collect()
+}

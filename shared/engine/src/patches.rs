@@ -1,0 +1,139 @@
+//! Retain patches for whole families of stacks.
+
+use std::collections::BTreeMap;
+
+use handover_model::{Files, Inventory, Manifest, StackRecord, paths, sha256};
+use handover_template::Template;
+
+use crate::{Roles, StackLookup, declared::nested_stack};
+
+#[derive(Debug, thiserror::Error)]
+#[error("the template of {stack} passed the check but cannot be patched ({reason}); run again")]
+pub struct EngineError {
+    stack: String,
+    reason: String,
+}
+
+pub struct Patch {
+    pub path: String,
+    pub text: String,
+    /// Where the patch of the stack's parent expects this one.
+    pub url: Option<String>,
+}
+
+/// By stack name. An error is the reason why the stack's template was refused.
+pub type Patches<'a> = BTreeMap<&'a str, Result<Patch, String>>;
+
+/// A stack whose template cannot be parsed has no entry, and is reported for that.
+pub fn of(inventory: &Inventory) -> Patches<'_> {
+    let mut stacks: Vec<_> = inventory
+        .stacks
+        .iter()
+        .filter(|stack| !stack.gone)
+        .collect();
+    // A parent's patch names its children's by their hash.
+    stacks.sort_by_key(|stack| std::cmp::Reverse(inventory.lineage(stack).count()));
+    let mut patches = Patches::new();
+    for stack in stacks {
+        if let Ok(template) = Template::parse(&stack.template) {
+            let patch = patch(inventory, stack, &template, &mut patches);
+            patches.insert(&stack.name, patch);
+        }
+    }
+    patches
+}
+
+fn patch(
+    inventory: &Inventory,
+    stack: &StackRecord,
+    template: &Template,
+    patches: &mut Patches,
+) -> Result<Patch, String> {
+    let lookup = StackLookup {
+        inventory,
+        stack,
+        roles: &Roles::new(),
+    };
+    let mut child_urls = BTreeMap::new();
+    for record in &stack.resources {
+        let child = nested_stack(inventory, record).and_then(|c| patches.get_mut(c.name.as_str()));
+        let (Some(Ok(child)), Some(resource)) = (child, template.resource(&record.logical_id))
+        else {
+            continue;
+        };
+        let deployed = lookup
+            .evaluator(template)
+            .value(&resource.body["Properties"]["TemplateURL"]);
+        let bucket = deployed
+            .value
+            .as_str()
+            .and_then(bucket_url)
+            .ok_or_else(|| {
+                format!(
+                    "the TemplateURL of {} does not name an S3 bucket",
+                    record.logical_id
+                )
+            })?;
+        let extension = child.path.rsplit('.').next().unwrap_or_default();
+        let url = format!(
+            "{bucket}/handover/retain/{}.{extension}",
+            sha256(&child.text)
+        );
+        child.url = Some(url.clone());
+        child_urls.insert(record.logical_id.clone(), url);
+    }
+    let text = template
+        .retain_patch(&child_urls)
+        .map_err(|error| error.to_string())?;
+    let extension = if template.is_json() { "json" } else { "yml" };
+    Ok(Patch {
+        path: format!("{}{}.{extension}", paths::RETAIN, stack.name),
+        text,
+        url: None,
+    })
+}
+
+/// The URL of the bucket that holds a template. The stack's role can already read from there.
+fn bucket_url(template_url: &str) -> Option<String> {
+    let (host, key) = template_url.strip_prefix("https://")?.split_once('/')?;
+    if host.contains(".s3.") || host.contains(".s3-") {
+        Some(format!("https://{host}"))
+    } else if host.starts_with("s3.") || host.starts_with("s3-") {
+        Some(format!("https://{host}/{}", key.split_once('/')?.0))
+    } else {
+        None
+    }
+}
+
+pub fn files(mut patches: Patches, manifest: &Manifest) -> Result<Files, EngineError> {
+    let mut files = Files::new();
+    for stack in manifest.stacks.iter().filter(|stack| stack.patch.is_some()) {
+        let patch = patches
+            .remove(stack.name.as_str())
+            .unwrap_or(Err("it is missing".into()));
+        let patch = patch.map_err(|reason| EngineError {
+            stack: stack.name.clone(),
+            reason,
+        })?;
+        files.insert(patch.path, patch.text);
+    }
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::bucket_url;
+
+    #[test]
+    fn both_styles_of_url_name_their_bucket() {
+        let virtual_hosted = "https://b.s3.us-west-2.amazonaws.com";
+        let path_style = "https://s3.cn-north-1.amazonaws.com.cn/b";
+        for bucket in [virtual_hosted, path_style] {
+            assert_eq!(
+                bucket_url(&format!("{bucket}/manual/a.yml")).as_deref(),
+                Some(bucket)
+            );
+        }
+        assert_eq!(bucket_url("https://example.com/b/a.yml"), None);
+    }
+}

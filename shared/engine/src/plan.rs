@@ -1,0 +1,94 @@
+//! Gives each AWS object one Terraform address.
+//!
+//! Every stack takes part, kept or not, and older stacks choose first. So neither handing off the
+//! remainder nor adding a workload changes an address.
+
+use std::collections::{HashMap, hash_map::Entry};
+
+use handover_catalog::Draft;
+use handover_hcl::Input;
+use handover_model::{Code, Finding};
+
+use crate::{
+    names::{Namespace, identifier},
+    survey::Survey,
+    variables::Variables,
+};
+
+#[derive(Default)]
+pub struct Plan<'a> {
+    pub resources: Vec<Planned<'a>>,
+    pub findings: Vec<Finding>,
+}
+
+pub struct Planned<'a> {
+    pub stack: &'a str,
+    pub logical_id: &'a str,
+    pub name: String,
+    pub draft: Draft,
+    /// The variables that this resource is the first to use.
+    pub inputs: Vec<Input>,
+}
+
+impl Planned<'_> {
+    pub fn address(&self) -> String {
+        format!("{}.{}", self.draft.terraform_type, self.name)
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Takes the drafts out of the survey.
+    pub fn of(survey: &mut Survey<'a>) -> Self {
+        let mut stacks: Vec<_> = survey.stacks.iter_mut().collect();
+        stacks.sort_by_key(|stack| (stack.record.created_at, &stack.record.name));
+        let (mut plan, mut names, mut variables) =
+            (Self::default(), Namespace::default(), Variables::default());
+        let mut owners = HashMap::new();
+        for stack in stacks {
+            for resource in &mut stack.resources {
+                let (stack_name, logical_id) = (&*stack.record.name, &*resource.record.logical_id);
+                for draft in std::mem::take(&mut resource.drafts) {
+                    match owners.entry((draft.terraform_type, draft.import_id.clone())) {
+                        Entry::Vacant(entry) => {
+                            entry.insert((
+                                stack_name,
+                                logical_id,
+                                draft.shared || resource.unmanaged,
+                            ));
+                        }
+                        Entry::Occupied(entry) => {
+                            let (other_stack, other, shared) = *entry.get();
+                            if !(shared || draft.shared || resource.unmanaged) {
+                                let message = format!(
+                                    "Its {} is also that of {other_stack}/{other}.",
+                                    draft.terraform_type
+                                );
+                                let finding = Finding::new(Code::TwoOwners, message);
+                                plan.findings
+                                    .push(finding.on_resource(stack_name, logical_id));
+                            }
+                            continue;
+                        }
+                    }
+                    let wanted =
+                        identifier(&format!("{}_{logical_id}_{}", stack.prefix, draft.suffix));
+                    let name = names.claim(draft.terraform_type, wanted, &draft.import_id);
+                    if resource.unmanaged {
+                        continue;
+                    }
+                    let mut planned = Planned {
+                        stack: stack_name,
+                        logical_id,
+                        name,
+                        draft,
+                        inputs: vec![],
+                    };
+                    plan.findings
+                        .extend(variables.declare(&mut planned, &stack.prefix));
+                    plan.resources.push(planned);
+                }
+            }
+        }
+        plan
+    }
+}

@@ -1,0 +1,371 @@
+//! Looks at each resource by itself: what its template says, what is live, and its Terraform.
+
+use std::collections::{BTreeSet, HashSet};
+
+use handover_catalog::{
+    Draft, Problem, ResourceType, Source,
+    drift::{Change, Meaning},
+    handles::NESTED_STACK,
+    values::for_each_text,
+};
+use handover_model::{
+    Code, Finding, Inventory, Live, LiveState, Loss, ResourceName, ResourceRecord, StackRecord,
+};
+use handover_template::Template;
+use serde_json::Value;
+
+use crate::{
+    Declaration, Role, StackLookup, declared::nested_stack, identifiers::Identifiers, losses,
+    names, roles, stack_findings,
+};
+
+pub struct Survey<'a> {
+    pub inventory: &'a Inventory,
+    /// In the inventory's order.
+    pub stacks: Vec<StackSurvey<'a>>,
+}
+
+pub struct StackSurvey<'a> {
+    pub record: &'a StackRecord,
+    pub prefix: String,
+    pub retained: bool,
+    /// Other stacks whose resources the template names by ARN or ID.
+    pub mentions: BTreeSet<&'a str>,
+    pub resources: Vec<ResourceSurvey<'a>>,
+    pub findings: Vec<Finding>,
+}
+
+pub struct ResourceSurvey<'a> {
+    pub record: &'a ResourceRecord,
+    pub role: Role,
+    pub unmanaged: bool,
+    pub on_delete: Option<Loss>,
+    pub drafts: Vec<Draft>,
+    /// It has drafts, even if another resource is the one that imports them.
+    pub has_object: bool,
+    pub findings: Vec<Finding>,
+    /// Held until it is known which of the resource's list items others import.
+    waiting: Option<Declaration>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(inventory: &'a Inventory) -> Self {
+        let mut owners = Identifiers::default();
+        for stack in &inventory.stacks {
+            for record in stack
+                .resources
+                .iter()
+                .filter(|r| r.type_name != NESTED_STACK)
+            {
+                let arn = record
+                    .live
+                    .found()
+                    .and_then(|live| live.attributes.get("Arn")?.as_str());
+                for identifier in arn.into_iter().chain([record.physical_id.as_str()]) {
+                    owners.insert(identifier, stack.name.as_str());
+                }
+            }
+        }
+        let survey = |stack| StackSurvey::of(inventory, stack, &owners);
+        let mut stacks: Vec<_> = inventory.stacks.iter().map(survey).collect();
+
+        let drafts = stacks
+            .iter()
+            .flat_map(|stack| &stack.resources)
+            .flat_map(|r| &r.drafts);
+        let imported: Imported = drafts
+            .map(|d| (d.terraform_type, d.import_id.clone()))
+            .collect();
+        for stack in &mut stacks {
+            let place = Place {
+                inventory,
+                stack: stack.record,
+                prefix: &stack.prefix,
+            };
+            for resource in &mut stack.resources {
+                if let Some(declaration) = resource.waiting.take() {
+                    resource.examine(place, declaration, &imported);
+                }
+            }
+        }
+        Self { inventory, stacks }
+    }
+}
+
+/// Terraform types and import IDs.
+type Imported = HashSet<(&'static str, String)>;
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    inventory: &'a Inventory,
+    stack: &'a StackRecord,
+    prefix: &'a str,
+}
+
+impl Place<'_> {
+    fn lists(&self, names: &[ResourceName], logical_id: &str) -> bool {
+        names
+            .iter()
+            .any(|name| is_named(self.inventory, self.stack, logical_id, name))
+    }
+}
+
+/// Whether `name` means this resource. Under a root's name, the root's own resource comes first.
+pub fn is_named(
+    inventory: &Inventory,
+    stack: &StackRecord,
+    logical_id: &str,
+    name: &ResourceName,
+) -> bool {
+    name.logical_id == logical_id
+        && (name.stack == stack.name || {
+            let root = inventory.root(stack);
+            name.stack == root.name && root.resource(logical_id).is_none()
+        })
+}
+
+impl<'a> StackSurvey<'a> {
+    fn of(inventory: &'a Inventory, stack: &'a StackRecord, owners: &Identifiers<&'a str>) -> Self {
+        let parsed = Template::parse(&stack.template);
+        let retained = parsed
+            .as_ref()
+            .ok()
+            .map(|template| template.unretained().is_empty());
+        let mut survey = Self {
+            record: stack,
+            prefix: names::prefix(inventory, stack),
+            retained: if stack.gone {
+                stack.retained_when_deleted
+            } else {
+                retained == Some(true)
+            },
+            mentions: BTreeSet::new(),
+            resources: stack.resources.iter().map(ResourceSurvey::new).collect(),
+            findings: stack_findings::of_state(inventory, stack, retained),
+        };
+        match parsed {
+            // What a failed read left out would only give further, misleading findings.
+            _ if !stack.gone && stack.findings.iter().any(Finding::is_blocker) => {}
+            Ok(template) => survey.examine(inventory, &template, owners),
+            Err(error) => {
+                let finding = Finding::new(Code::TemplateUnreadable, error.to_string());
+                survey.findings.push(finding.in_stack(&stack.name));
+            }
+        }
+        survey
+    }
+
+    fn examine(
+        &mut self,
+        inventory: &Inventory,
+        template: &Template,
+        owners: &Identifiers<&'a str>,
+    ) {
+        let stack = self.record;
+        let place = Place {
+            inventory,
+            stack,
+            prefix: &self.prefix,
+        };
+        let roles = roles(stack, template);
+        let lookup = StackLookup {
+            inventory,
+            stack,
+            roles: &roles,
+        };
+        let evaluator = lookup.evaluator(template);
+        self.findings
+            .extend(stack_findings::of_mismatches(stack, template, &evaluator));
+
+        let is_left = |id: &str| place.lists(&inventory.input.leave_unmanaged, id);
+        let left = template
+            .resources()
+            .filter(|resource| is_left(resource.logical_id));
+        let roles_of_left: BTreeSet<_> = left.flat_map(|r| r.property_references("Role")).collect();
+
+        for survey in &mut self.resources {
+            let id = survey.record.logical_id.as_str();
+            let (Some(resource), Some(&role)) = (template.resource(id), roles.get(id)) else {
+                continue;
+            };
+            survey.role = role;
+            survey.unmanaged =
+                is_left(id) || (matches!(role, Role::Plumbing) && roles_of_left.contains(id));
+            survey.on_delete =
+                losses::on_delete(&evaluator, resource, role).filter(|_| !stack.gone);
+            survey.check_record(place);
+
+            let mut mention = |properties: &Value| {
+                for_each_text(properties, &mut |text| {
+                    self.mentions
+                        .extend(owners.find_in(text).map(|(_, owner)| *owner));
+                });
+            };
+            let Some(kind) = role.resource_type() else {
+                if matches!(role, Role::Unsupported | Role::UsersCustomResource) {
+                    mention(&evaluator.properties(resource).value);
+                }
+                continue;
+            };
+            let declaration = Declaration::of(&evaluator, resource, kind);
+            mention(&declaration.properties);
+            if kind.is_shared_with_others() {
+                survey.waiting = Some(declaration);
+            } else {
+                survey.examine(place, declaration, &Imported::new());
+            }
+        }
+    }
+}
+
+impl<'a> ResourceSurvey<'a> {
+    fn new(record: &'a ResourceRecord) -> Self {
+        Self {
+            record,
+            role: Role::Unsupported,
+            unmanaged: false,
+            on_delete: None,
+            drafts: Vec::new(),
+            has_object: false,
+            findings: Vec::new(),
+            waiting: None,
+        }
+    }
+
+    fn check_record(&mut self, place: Place) {
+        let ResourceRecord {
+            type_name, status, ..
+        } = self.record;
+        if !place.stack.gone && (status.contains("FAILED") || status.contains("IN_PROGRESS")) {
+            self.report(
+                place,
+                Code::ResourceFailed,
+                format!("Its status is {status}."),
+            );
+        }
+        if type_name == NESTED_STACK && nested_stack(place.inventory, self.record).is_none() {
+            self.report(
+                place,
+                Code::ResourceMissing,
+                "The nested stack was not found.".into(),
+            );
+        }
+        match self.role {
+            Role::Unsupported => {
+                self.report(
+                    place,
+                    Code::UnsupportedType,
+                    format!("{type_name} is not supported."),
+                );
+            }
+            Role::UsersCustomResource => {
+                let message = format!("{type_name} is a custom resource that is not Copilot's.");
+                self.report(place, Code::CustomResource, message);
+            }
+            _ => {}
+        }
+    }
+
+    fn examine(&mut self, place: Place, declaration: Declaration, imported: &Imported) {
+        let Some(kind) = self.role.resource_type() else {
+            return;
+        };
+        let is_comparable = declaration.problems.is_empty();
+        for problem in declaration.problems {
+            self.report_problem(place, problem);
+        }
+        let Some(state) = self.live_state(place, kind) else {
+            return;
+        };
+        let mut source = Source {
+            kind,
+            inventory: place.inventory,
+            stack: place.stack,
+            prefix: place.prefix,
+            logical_id: &self.record.logical_id,
+            physical_id: &self.record.physical_id,
+            declared: &declaration.properties,
+            live: &state.properties,
+            attributes: &state.attributes,
+        };
+        let own;
+        if kind.is_shared_with_others() {
+            own = source.own_live(|terraform_type, id| imported.contains(&(terraform_type, id)));
+            source.live = &own;
+        }
+        // Once the stack is gone, Terraform owns the resource and no template describes it.
+        if is_comparable && !place.stack.gone {
+            source
+                .changes()
+                .into_iter()
+                .for_each(|change| self.report_change(place, change));
+        }
+        match source.drafts() {
+            Ok(drafts) => (self.has_object, self.drafts) = (!drafts.is_empty(), drafts),
+            Err(problem) => self.report_problem(place, problem),
+        }
+    }
+
+    fn live_state(&mut self, place: Place, kind: &ResourceType) -> Option<&'a LiveState> {
+        let record = self.record;
+        let (code, message) = match record.since_gone.as_ref().unwrap_or(&record.live) {
+            Live::Found(_) => return record.live.found(),
+            Live::Missing if kind.revisioned && record.since_gone.is_some() => {
+                return record.live.found();
+            }
+            Live::Missing => (
+                Code::ResourceMissing,
+                format!("The {} no longer exists.", kind.name),
+            ),
+            Live::Denied(reason) => (Code::ReadDenied, reason.clone()),
+            Live::Failed(reason) => (Code::ReadFailed, reason.clone()),
+            Live::NotRead => (
+                Code::ReadFailed,
+                "The inventory does not hold its live state.".into(),
+            ),
+        };
+        self.report(place, code, message);
+        record.live.found()
+    }
+
+    fn report_change(&mut self, place: Place, change: Change) {
+        let Change {
+            path,
+            meaning,
+            difference,
+        } = change;
+        let accepted = place.lists(&place.inventory.input.accept_drift, &self.record.logical_id);
+        let how = match (&difference.template, &difference.live) {
+            (None, Some(_)) => "has a value that the template does not",
+            (Some(_), None) => "lacks a value that the template has",
+            _ => "differs from the template",
+        };
+        let (code, how) = match meaning {
+            Meaning::Drift if accepted => (Code::DriftAccepted, how),
+            Meaning::Drift => (Code::Drift, how),
+            Meaning::Harmless => (Code::HarmlessChange, how),
+            Meaning::TextLost => (
+                Code::TemplateTextLost,
+                "has ? in the template for non-ASCII text",
+            ),
+            Meaning::NotCompared => (
+                Code::ValueNotCompared,
+                "takes a value that cannot be read back",
+            ),
+        };
+        let finding = self.report(place, code, format!("{path} {how}."));
+        finding.path = Some(path);
+        finding.difference = Some(difference).filter(|_| meaning != Meaning::NotCompared);
+    }
+
+    fn report_problem(&mut self, place: Place, problem: Problem) {
+        let finding = self.report(place, problem.code, format!("{problem}."));
+        finding.path = Some(problem.path);
+    }
+
+    fn report(&mut self, place: Place, code: Code, message: String) -> &mut Finding {
+        let finding = Finding::new(code, message);
+        self.findings
+            .push_mut(finding.on_resource(&place.stack.name, &self.record.logical_id))
+    }
+}

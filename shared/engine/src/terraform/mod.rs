@@ -1,0 +1,104 @@
+//! Writes the root module: a file for each stack, with its imports beside it.
+
+mod references;
+mod root;
+mod tags;
+
+use std::collections::BTreeMap;
+
+use handover_hcl::{Block, Body, Expr, Input};
+use handover_model::{Files, Inventory, Manifest, Revisions, StackFate, paths};
+
+use crate::plan::{Plan, Planned};
+
+const OVERRIDE_HEADER: &str = "\
+# These arguments exist only in Terraform's state, which an import leaves empty. Ignoring them
+# keeps the import pure, and they have no effect until this file is gone. After the import,
+# delete it and apply once, before any other change: see RUNBOOK.md.
+";
+
+pub fn write(plan: Plan, inventory: &Inventory, manifest: &Manifest) -> Files {
+    let going = manifest
+        .stacks
+        .iter()
+        .filter(|stack| stack.fate != StackFate::Keep);
+    let mut stacks: BTreeMap<_, Vec<Planned>> = going.map(|s| (s.name.as_str(), vec![])).collect();
+    let mut resources = plan.resources;
+    resources.retain(|resource| stacks.contains_key(resource.stack));
+    references::link(&mut resources, inventory.input.revisions == Revisions::Ci);
+    for resource in resources {
+        stacks.entry(resource.stack).or_default().push(resource);
+    }
+
+    let mut files = root::files(manifest);
+    for (stack, resources) in stacks
+        .into_iter()
+        .filter(|(_, resources)| !resources.is_empty())
+    {
+        for (suffix, text) in stack_files(stack, resources) {
+            files.insert(format!("{}{stack}{suffix}", paths::TERRAFORM), text);
+        }
+    }
+    files
+}
+
+fn stack_files(stack: &str, mut resources: Vec<Planned>) -> Vec<(&'static str, String)> {
+    let mut main = vec![format!(
+        "# The resources of the CloudFormation stack {stack}.\n"
+    )];
+    main.extend(
+        resources
+            .iter()
+            .flat_map(|resource| &resource.inputs)
+            .map(variable),
+    );
+    main.extend(tags::share(stack, &mut resources).map(|locals| locals.to_string()));
+    let mut imports =
+        vec!["# Terraform skips an import once its resource is in the state.\n".into()];
+    let mut overrides = vec![OVERRIDE_HEADER.into()];
+    for resource in resources {
+        let to = Body::new().with("to", Expr::Code(resource.address()));
+        let Planned { name, draft, .. } = resource;
+        imports.push(Block::new("import", &[], to.with("id", draft.import_id)).to_string());
+        let block = |body| Block::new("resource", &[draft.terraform_type, &name], body).to_string();
+        if !draft.ignored_for_import.is_empty() {
+            // An override replaces the whole list, so it repeats the lasting entries.
+            let ignored = [&draft.ignored[..], &draft.ignored_for_import].concat();
+            overrides.push(block(with_lifecycle(Body::new(), false, &ignored)));
+        }
+        main.push(block(with_lifecycle(
+            draft.body,
+            draft.prevent_destroy,
+            &draft.ignored,
+        )));
+    }
+    let mut files = vec![
+        (".tf", main.join("\n")),
+        (".imports.tf", imports.join("\n")),
+    ];
+    if overrides.len() > 1 {
+        files.push((paths::IMPORT_OVERRIDE_SUFFIX, overrides.join("\n")));
+    }
+    files
+}
+
+fn with_lifecycle(body: Body, prevent_destroy: bool, ignored: &[String]) -> Body {
+    let arguments: Expr = ignored.iter().cloned().map(Expr::Code).collect();
+    let lifecycle = Body::new()
+        .with("prevent_destroy", prevent_destroy.then_some(true))
+        .with("ignore_changes", (!ignored.is_empty()).then_some(arguments));
+    if lifecycle.is_empty() {
+        body
+    } else {
+        body.with_block("lifecycle", lifecycle)
+    }
+}
+
+fn variable(input: &Input) -> String {
+    let body = Body::new()
+        .with("description", input.description.as_str())
+        .with("type", Expr::Code("string".into()))
+        .with("default", input.default.as_deref())
+        .with("sensitive", input.sensitive.then_some(true));
+    Block::new("variable", &[&input.name], body).to_string()
+}

@@ -1,0 +1,138 @@
+//! Turns literal ARNs, IDs and names into references. Each yields the very text it replaces.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use handover_hcl::{Expr, Part};
+
+use crate::{identifiers::Identifiers, plan::Planned};
+
+const TASK_DEFINITION: &str = "aws_ecs_task_definition";
+
+#[derive(Clone)]
+struct Target {
+    resource: usize,
+    expression: Expr,
+}
+
+#[derive(Default)]
+struct Linker {
+    identifiers: Identifiers<Target>,
+    names: HashMap<(&'static str, String), Target>,
+    /// For each resource, those that it refers to.
+    edges: Vec<BTreeSet<usize>>,
+}
+
+/// With `ci_owns_revisions`, whatever names a task definition is left to CI from then on.
+pub fn link(resources: &mut [Planned], ci_owns_revisions: bool) {
+    let mut linker = Linker {
+        edges: vec![BTreeSet::new(); resources.len()],
+        ..Linker::default()
+    };
+    for (index, resource) in resources.iter().enumerate() {
+        linker.add(index, resource);
+    }
+    let types: Vec<_> = resources
+        .iter()
+        .map(|resource| resource.draft.terraform_type)
+        .collect();
+    // In a cycle one side must stay literal. Following a new revision matters most, so it is first.
+    for revisions_only in [true, false] {
+        for (index, resource) in resources.iter_mut().enumerate() {
+            let mut follows_revision = BTreeSet::new();
+            resource.draft.body.for_each_leaf(&mut |argument, leaf| {
+                let names_revision = linker.targets(leaf).any(|t| types[t] == TASK_DEFINITION);
+                if revisions_only && names_revision {
+                    follows_revision.insert(argument.to_owned());
+                }
+                if names_revision || !revisions_only {
+                    linker.link(index, leaf);
+                }
+            });
+            if ci_owns_revisions && types[index] != TASK_DEFINITION {
+                resource.draft.ignored.extend(follows_revision);
+            }
+        }
+    }
+}
+
+impl Linker {
+    fn add(&mut self, index: usize, resource: &Planned) {
+        let address = resource.address();
+        let code = |attribute| format!("{address}.{attribute}");
+        for (attribute, value) in &resource.draft.exposed {
+            let expression = match attribute.split_once(':') {
+                None => Expr::Code(code(*attribute)),
+                Some((first, second)) => Expr::Template(vec![
+                    Part::Code(code(first)),
+                    Part::Text(":".into()),
+                    Part::Code(code(second)),
+                ]),
+            };
+            let target = Target {
+                resource: index,
+                expression,
+            };
+            self.identifiers.insert(value, target.clone());
+            self.names
+                .entry((resource.draft.terraform_type, value.clone()))
+                .or_insert(target);
+        }
+    }
+
+    /// The resources that a leaf names.
+    fn targets<'a>(&'a self, leaf: &'a Expr) -> impl Iterator<Item = usize> + 'a {
+        let (named, text) = match leaf {
+            Expr::Link(kind, text) => (self.names.get(&(*kind, text.clone())), text.as_str()),
+            Expr::Text(text) => (None, text.as_str()),
+            _ => (None, ""),
+        };
+        let found = self.identifiers.find_in(text).map(|(_, target)| target);
+        named.into_iter().chain(found).map(|target| target.resource)
+    }
+
+    fn link(&mut self, from: usize, leaf: &mut Expr) {
+        if let Expr::Link(kind, text) = leaf
+            && let Some(target) = self.names.get(&(*kind, text.clone()))
+        {
+            if connect(&mut self.edges, from, target.resource) {
+                *leaf = target.expression.clone();
+            }
+            return;
+        }
+        let (Expr::Text(text) | Expr::Link(_, text)) = leaf else {
+            return;
+        };
+        let (mut parts, mut end) = (Vec::new(), 0);
+        for (range, target) in self.identifiers.find_in(text) {
+            if let Expr::Code(code) = &target.expression
+                && connect(&mut self.edges, from, target.resource)
+            {
+                parts.extend([
+                    Part::Text(text[end..range.start].into()),
+                    Part::Code(code.clone()),
+                ]);
+                end = range.end;
+            }
+        }
+        if parts.is_empty() {
+            return;
+        }
+        parts.push(Part::Text(text[end..].into()));
+        *leaf = Expr::Template(parts);
+    }
+}
+
+/// Adds an edge, unless it would close a cycle, which Terraform refuses.
+fn connect(edges: &mut [BTreeSet<usize>], from: usize, to: usize) -> bool {
+    if edges[from].contains(&to) {
+        return true;
+    }
+    let (mut pending, mut seen) = (vec![to], HashSet::new());
+    while let Some(resource) = pending.pop() {
+        if resource == from {
+            return false;
+        }
+        pending.extend(edges[resource].iter().filter(|&&next| seen.insert(next)));
+    }
+    edges[from].insert(to)
+}

@@ -1,0 +1,41 @@
+//! The files that belong to no stack.
+
+use handover_hcl::{Block, Body, Expr};
+use handover_model::{Files, Manifest, paths};
+
+/// `removed` blocks, which give a resource back, need 1.7.
+const TERRAFORM_VERSIONS: &str = ">= 1.7.0, < 2.0.0";
+/// From the release that the tests run.
+const PROVIDER_VERSIONS: &str = ">= 6.46.0, < 7.0.0";
+
+const BACKEND: &str = r#"# Say where the state lives when you initialise, so that this file needs no edits:
+#
+#   terraform init -backend-config="bucket=..." -backend-config="key=..." \
+#     -backend-config="region=..."
+terraform {
+  backend "s3" {}
+}
+"#;
+
+pub fn files(manifest: &Manifest) -> Files {
+    let aws = [("source", "hashicorp/aws"), ("version", PROVIDER_VERSIONS)];
+    let aws = Expr::Object(aws.map(|(key, value)| (key.into(), value.into())).into());
+    let settings = Body::new()
+        .with("required_version", TERRAFORM_VERSIONS)
+        .with_block("required_providers", Body::new().with("aws", aws));
+    let provider = Body::new().with("region", manifest.region.as_str()).with(
+        "allowed_account_ids",
+        Expr::from_iter([manifest.account.as_str()]),
+    );
+    let versions = format!(
+        "{}\n{}",
+        Block::new("terraform", &[], settings),
+        Block::new("provider", &["aws"], provider)
+    );
+    let path = |name| format!("{}{name}", paths::TERRAFORM);
+    [
+        (path("versions.tf"), versions),
+        (path("backend.tf"), BACKEND.into()),
+    ]
+    .into()
+}

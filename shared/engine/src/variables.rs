@@ -1,0 +1,99 @@
+//! Terraform variables: images, and secrets that were withheld.
+
+use std::collections::HashMap;
+
+use handover_hcl::{Expr, Input};
+use handover_model::{Code, Finding};
+use handover_template::mark;
+
+use crate::{
+    names::{Namespace, identifier},
+    plan::Planned,
+};
+
+#[derive(Default)]
+pub struct Variables {
+    names: Namespace,
+    /// The name given to each variable, by its stack and what it stands for.
+    given: HashMap<(String, String), String>,
+}
+
+impl Variables {
+    /// Turns the resource's secrets into variables, and gives each variable its final name.
+    /// Returns a warning for each new one that the user must set.
+    pub fn declare(&mut self, resource: &mut Planned, prefix: &str) -> Vec<Finding> {
+        let Planned {
+            stack,
+            logical_id,
+            name: resource_name,
+            draft,
+            inputs,
+        } = resource;
+        draft.body.for_each_leaf(&mut |argument, leaf| {
+            let meaning = match leaf {
+                Expr::Text(text) | Expr::Link(_, text) if mark::is_secret(text) => {
+                    let text = std::mem::take(text);
+                    let input = secret(&text, prefix, &format!("{resource_name}_{argument}"));
+                    *leaf = Expr::Input(Box::new(input));
+                    text
+                }
+                Expr::Input(input) => format!("{} {:?}", input.name, input.default),
+                _ => return,
+            };
+            if let Expr::Input(input) = leaf {
+                let given = self
+                    .given
+                    .entry((stack.to_string(), meaning))
+                    .or_insert_with(|| {
+                        let name = self
+                            .names
+                            .claim("var", identifier(&input.name), resource_name);
+                        inputs.push(Input {
+                            name: name.clone(),
+                            ..(**input).clone()
+                        });
+                        name
+                    });
+                input.name.clone_from(given);
+            }
+        });
+        let warning = |input: &Input| {
+            let message = format!("Set the variable {}. {}", input.name, input.description);
+            Finding::new(Code::SecretVariable, message).on_resource(stack, logical_id)
+        };
+        inputs
+            .iter()
+            .filter(|input| input.sensitive)
+            .map(warning)
+            .collect()
+    }
+}
+
+fn secret(text: &str, prefix: &str, fallback_name: &str) -> Input {
+    let parameter = text
+        .strip_prefix("{{resolve:noecho:")
+        .and_then(|rest| rest.strip_suffix("}}"));
+    let (name, description) = match parameter.filter(|name| !name.contains('}')) {
+        Some(parameter) => (
+            format!("{prefix}_{parameter}"),
+            format!("The value that was deployed for the NoEcho parameter {parameter}."),
+        ),
+        None => {
+            // Only the references are named: the text around them may be an environment value.
+            let marks = text
+                .split_inclusive("}}")
+                .filter_map(|part| part.get(part.find("{{resolve:")?..));
+            let marks = marks.collect::<Vec<_>>().join(" and ");
+            (
+                fallback_name.into(),
+                format!("The whole deployed value that holds {marks}."),
+            )
+        }
+    };
+    Input {
+        name,
+        description,
+        default: None,
+        sensitive: true,
+    }
+}
