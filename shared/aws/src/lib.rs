@@ -1,1 +1,17 @@
-//! Finds a Copilot app's stacks and reads their live state.
+//! Finds a Copilot app's stacks and reads their live state. It only ever reads.
+
+mod batch;
+mod call;
+mod clients;
+mod confirm;
+mod discover;
+mod error;
+mod read;
+mod resources;
+mod stacks;
+
+pub use batch::{Batch, read_batch};
+pub use clients::Aws;
+pub use confirm::confirm_resources;
+pub use discover::{Discovery, discover};
+pub use error::AwsError;

@@ -1,0 +1,297 @@
+//! Every SDK call goes through here, to bound concurrency and to classify its failure.
+
+use std::{
+    any::type_name,
+    cell::RefCell,
+    collections::HashMap,
+    error::Error,
+    sync::{Arc, LazyLock, Mutex, PoisonError},
+};
+
+use aws_smithy_runtime_api::{
+    box_error::BoxError,
+    client::{
+        interceptors::{Intercept, context::AfterDeserializationInterceptorContextRef},
+        orchestrator::HttpResponse,
+        result::SdkError,
+        runtime_components::RuntimeComponents,
+    },
+};
+use aws_smithy_types::{config_bag::ConfigBag, error::metadata::ProvideErrorMetadata};
+use futures::future::BoxFuture;
+use handover_catalog::values::ValueExt;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+
+use crate::error::{AwsError, ReadError};
+
+type Sent<T, E> = Result<T, SdkError<E, HttpResponse>>;
+type Reply<'a, T> = BoxFuture<'a, Result<T, ReadError>>;
+
+/// Finishes `….send()`, or a paginator's `….send().try_collect()`.
+pub trait Call<'a, T: Send + 'a, E>: Future<Output = Sent<T, E>> + Send + Sized + 'a
+where
+    E: ProvideErrorMetadata + Error + Send + 'static,
+{
+    /// The SDK's typed output.
+    fn read(self) -> Reply<'a, T> {
+        let request = Box::pin(self);
+        Box::pin(async move { limited(request).await.map_err(classify) })
+    }
+
+    /// As `read`, where these error codes mean "not set". No other failure ever does.
+    fn optional(self, not_set: &'static [&'static str]) -> Reply<'a, Option<T>> {
+        let request = Box::pin(self);
+        Box::pin(async move {
+            match limited(request).await {
+                Err(error) if error.code().is_some_and(|code| not_set.contains(&code)) => Ok(None),
+                other => other.map(Some).map_err(classify),
+            }
+        })
+    }
+
+    /// As `read`, where a failure whose message has this phrase means "none". CloudFormation
+    /// gives most failures the same code.
+    fn unless_message(self, phrase: &'static str) -> Reply<'a, Option<T>> {
+        let request = Box::pin(self);
+        Box::pin(async move {
+            match limited(request).await {
+                Err(error) if error.message().is_some_and(|text| text.contains(phrase)) => Ok(None),
+                other => other.map(Some).map_err(classify),
+            }
+        })
+    }
+
+    /// The response as a JSON service sent it. Such services mostly use CloudFormation's own
+    /// names, and the SDK's types cannot be serialised.
+    fn json(self) -> Reply<'a, Value> {
+        let pages = record(self.read());
+        Box::pin(async move { Ok(pages.await?.pop().unwrap_or_default()) })
+    }
+
+    /// The items under `key`, from every page that a paginator fetched.
+    fn json_items(self, key: &'static str) -> Reply<'a, Vec<Value>> {
+        let pages = record(self.read());
+        Box::pin(async move {
+            Ok(pages
+                .await?
+                .iter()
+                .flat_map(|page| page[key].items())
+                .cloned()
+                .collect())
+        })
+    }
+}
+
+impl<'a, T: Send + 'a, E, F> Call<'a, T, E> for F
+where
+    E: ProvideErrorMetadata + Error + Send + 'static,
+    F: Future<Output = Sent<T, E>> + Send + 'a,
+{
+}
+
+/// The items under `key` from every page of a JSON call that has no paginator.
+pub async fn json_pages<'a>(
+    key: &str,
+    token_key: &str,
+    page: impl Fn(Option<String>) -> Reply<'a, Value>,
+) -> Result<Vec<Value>, ReadError> {
+    let (mut items, mut token) = (Vec::new(), None);
+    loop {
+        let reply = page(token.clone()).await?;
+        items.extend_from_slice(reply[key].items());
+        let next = reply[token_key].as_str().filter(|next| !next.is_empty());
+        if next.is_none() || next == token.as_deref() {
+            return Ok(items);
+        }
+        token = next.map(String::from);
+    }
+}
+
+tokio::task_local! {
+    static BODIES: RefCell<Vec<Vec<u8>>>;
+}
+
+/// Keeps the body of each successful response while a `json` call is in progress.
+#[derive(Debug)]
+pub struct Recorder;
+
+impl Intercept for Recorder {
+    fn name(&self) -> &'static str {
+        "Recorder"
+    }
+
+    fn read_after_deserialization(
+        &self,
+        context: &AfterDeserializationInterceptorContextRef<'_>,
+        _: &RuntimeComponents,
+        _: &mut ConfigBag,
+    ) -> Result<(), BoxError> {
+        if let (Ok(_), Some(body)) = (context.output_or_error(), context.response().body().bytes())
+        {
+            let _ = BODIES.try_with(|bodies| bodies.borrow_mut().push(body.to_vec()));
+        }
+        Ok(())
+    }
+}
+
+fn record<'a, T: 'a>(call: Reply<'a, T>) -> Reply<'a, Vec<Value>> {
+    Box::pin(BODIES.scope(RefCell::default(), async move {
+        call.await?;
+        let parse = |body: Vec<u8>| {
+            serde_json::from_slice(&body)
+                .map_err(|error| ReadError::Failed(format!("AWS's answer was not JSON: {error}.")))
+        };
+        BODIES.with(RefCell::take).into_iter().map(parse).collect()
+    }))
+}
+
+/// Holds the service's permit through the SDK's retries, so throttling slows every caller.
+async fn limited<T, E>(request: impl Future<Output = Sent<T, E>>) -> Sent<T, E> {
+    let permits = permits(Operation::of::<E>().service);
+    let _permit = permits.acquire().await;
+    request.await
+}
+
+fn permits(service: &'static str) -> Arc<Semaphore> {
+    static PERMITS: LazyLock<Mutex<HashMap<&str, Arc<Semaphore>>>> = LazyLock::new(Mutex::default);
+    // The account's own deploys share each service's request budget.
+    let limit = match service {
+        "route53" => 2,
+        "cloudfront" | "lambda" | "wafv2" => 4,
+        _ => 8,
+    };
+    let mut all = PERMITS.lock().unwrap_or_else(PoisonError::into_inner);
+    all.entry(service)
+        .or_insert_with(|| Arc::new(Semaphore::new(limit)))
+        .clone()
+}
+
+/// A call, by the name of its IAM action.
+#[derive(Clone, Copy)]
+struct Operation {
+    service: &'static str,
+    name: &'static str,
+}
+
+impl Operation {
+    /// From an error type such as `aws_sdk_ec2::operation::describe_vpcs::DescribeVpcsError`.
+    fn of<E>() -> Self {
+        let mut path = type_name::<E>().split("::");
+        let service = match path
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("aws_sdk_")
+        {
+            "apigatewayv2" => "apigateway",
+            "applicationautoscaling" => "application-autoscaling",
+            "cloudwatchlogs" => "logs",
+            "codestarconnections" => "codestar-connections",
+            "efs" => "elasticfilesystem",
+            "elasticloadbalancingv2" => "elasticloadbalancing",
+            "eventbridge" => "events",
+            "opensearch" => "es",
+            "sfn" => "states",
+            same => same,
+        };
+        Self {
+            service,
+            name: path.last().unwrap_or_default().trim_end_matches("Error"),
+        }
+    }
+}
+
+fn classify<E>(error: SdkError<E, HttpResponse>) -> ReadError
+where
+    E: ProvideErrorMetadata + Error + 'static,
+{
+    let Operation { service, name } = Operation::of::<E>();
+    let action = format!("{service}:{name}");
+    match &error {
+        SdkError::ServiceError(refusal) => {
+            let status = refusal.raw().status().as_u16();
+            classify_refusal(
+                &action,
+                status,
+                error.code().unwrap_or_default(),
+                error.message(),
+            )
+        }
+        _ => classify_silence(&action, &error),
+    }
+}
+
+fn classify_refusal(action: &str, status: u16, code: &str, message: Option<&str>) -> ReadError {
+    let is = |words: &[&str]| words.iter().any(|word| code.contains(word));
+    let said = message.map_or(String::new(), |text| {
+        format!(": {}", text.trim_end_matches('.'))
+    });
+    if is(&[
+        "ExpiredToken",
+        "RequestExpired",
+        "InvalidClientTokenId",
+        "UnrecognizedClient",
+    ]) || is(&[
+        "InvalidAccessKeyId",
+        "InvalidToken",
+        "SignatureDoesNotMatch",
+        "AuthFailure",
+    ]) {
+        let reason = format!("AWS refused the credentials for {action} ({code}).");
+        ReadError::Fatal(AwsError::Credentials(reason))
+    } else if status == 429
+        || is(&[
+            "Throttl",
+            "TooManyRequests",
+            "RequestLimitExceeded",
+            "SlowDown",
+        ])
+    {
+        ReadError::Fatal(AwsError::Unavailable(format!(
+            "AWS kept throttling {action}."
+        )))
+    } else if status >= 500 {
+        ReadError::Fatal(AwsError::Unavailable(format!(
+            "{action} kept failing with HTTP {status}."
+        )))
+    } else if status == 403
+        || is(&[
+            "AccessDenied",
+            "Unauthorized",
+            "AuthorizationError",
+            "Forbidden",
+        ])
+    {
+        ReadError::Denied(format!("AWS denied {action}."))
+    } else if is(&[
+        "NotFound",
+        "NoSuch",
+        "DoesNotExist",
+        "NonExistent",
+        "Nonexistent",
+    ]) {
+        ReadError::Missing
+    } else {
+        ReadError::Failed(format!("{action} failed with {code}{said}."))
+    }
+}
+
+/// The call got no answer, or could not be made.
+fn classify_silence(action: &str, error: &(dyn Error + 'static)) -> ReadError {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    let causes = causes
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ");
+    if causes.contains("credential") || causes.contains("identity") {
+        ReadError::Fatal(AwsError::Credentials(format!(
+            "No credentials could be loaded ({causes})."
+        )))
+    } else if causes.starts_with("failed to construct") {
+        ReadError::Failed(format!("{action} could not be called ({causes})."))
+    } else {
+        ReadError::Fatal(AwsError::Unavailable(format!(
+            "{action} got no answer ({causes})."
+        )))
+    }
+}

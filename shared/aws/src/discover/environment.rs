@@ -1,0 +1,137 @@
+//! The stacks of one environment: its own, its workloads' and their addons.
+
+use std::collections::{BTreeMap, HashMap};
+
+use handover_catalog::values::ValueExt;
+use handover_model::{Code, Finding, Inventory, StackKind, StackRecord};
+use serde_json::Value;
+
+use super::{place, records, tags};
+use crate::{Aws, AwsError, stacks::with_nested};
+
+const MAX_STACK_NAME_LENGTH: usize = 128;
+
+/// An environment may live in another account or region than its app's records, so its stacks
+/// alone are enough.
+pub async fn stacks(
+    aws: &Aws,
+    inventory: &mut Inventory,
+    env: &str,
+    all: &[StackRecord],
+    was_run_before: bool,
+) -> Result<Vec<StackRecord>, AwsError> {
+    let app = inventory.input.app.clone();
+    let is_tagged =
+        |s: &&StackRecord| tags::has(s, tags::APP, &app) && tags::has(s, tags::ENVIRONMENT, env);
+    let by_name: HashMap<_, _> = all.iter().map(|stack| (&stack.name, stack)).collect();
+    let is_root = |s: &&StackRecord| {
+        !s.parent
+            .as_ref()
+            .is_some_and(|name| by_name.contains_key(name))
+    };
+    let mut roots = Vec::new();
+    for stack in all.iter().filter(is_tagged).filter(is_root) {
+        match kind(stack, &format!("{app}-{env}")) {
+            Some(kind) => roots.push(StackRecord {
+                kind,
+                ..stack.clone()
+            }),
+            None => inventory.findings.push(why_left_out(stack)),
+        }
+    }
+
+    let path = records::environments_path(&app);
+    let listed = records::under(aws, &path).await;
+    if roots.is_empty() && !was_run_before {
+        return Err(not_found(aws, inventory, env, all, listed?).await?);
+    }
+    match listed {
+        Ok(listed) if listed.contains_key(env) => {
+            inventory
+                .records
+                .push(records::for_cleanup(aws, format!("{path}/{env}")));
+        }
+        Ok(_) => {}
+        Err(error) => inventory.findings.push(error.into_finding()?),
+    }
+    Ok(with_nested(roots, all))
+}
+
+fn kind(stack: &StackRecord, environment_stack: &str) -> Option<StackKind> {
+    let is_named_for = |workload| {
+        let name = format!("{environment_stack}-{workload}");
+        name.chars()
+            .take(MAX_STACK_NAME_LENGTH)
+            .eq(stack.name.chars())
+    };
+    if stack.tags.contains_key(tags::TASK) {
+        None
+    } else if stack.name == environment_stack {
+        Some(StackKind::Environment)
+    } else if stack.workload().is_some_and(is_named_for) {
+        Some(StackKind::Workload)
+    } else {
+        // A nested stack that was retained when its parent was deleted.
+        let is_orphan = stack.parent.is_some() || stack.name.contains("-AddonsStack-");
+        is_orphan.then_some(StackKind::Addons)
+    }
+}
+
+fn why_left_out(stack: &StackRecord) -> Finding {
+    let finding = match stack.tags.get(tags::TASK) {
+        Some(task) => Finding::new(
+            Code::TaskStack,
+            format!("It belongs to the one-off task {task}."),
+        ),
+        None => Finding::new(
+            Code::ForeignStack,
+            "Its name is not one that Copilot gives.",
+        ),
+    };
+    finding.in_stack(&stack.name)
+}
+
+async fn not_found(
+    aws: &Aws,
+    inventory: &Inventory,
+    env: &str,
+    all: &[StackRecord],
+    environments: BTreeMap<String, Value>,
+) -> Result<AwsError, AwsError> {
+    let (app, place) = (inventory.input.app.clone(), place(inventory));
+    if let Some(record) = environments.get(env) {
+        let home = format!(
+            "account {}, {}",
+            record["accountID"].text(),
+            record["region"].text()
+        );
+        if home != place {
+            return Ok(AwsError::WrongRegion {
+                scope: format!("{app}/{env}"),
+                home,
+                place,
+            });
+        }
+    }
+    let mut apps = tags::values(all, tags::APP);
+    apps.extend(records::under(aws, records::APPS).await?.into_keys());
+    if !apps.contains(&app) {
+        return Ok(AwsError::UnknownApp {
+            app,
+            place,
+            known: apps.into_iter().collect(),
+        });
+    }
+    let mut known = tags::values(
+        all.iter().filter(|s| tags::has(s, tags::APP, &app)),
+        tags::ENVIRONMENT,
+    );
+    known.extend(environments.into_keys());
+    known.remove(env);
+    Ok(AwsError::UnknownEnvironment {
+        app,
+        env: env.into(),
+        place,
+        known: known.into_iter().collect(),
+    })
+}

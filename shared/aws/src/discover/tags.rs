@@ -1,0 +1,23 @@
+//! The tags by which Copilot marks its stacks. Names hold dashes, so they cannot be split.
+
+use std::collections::BTreeSet;
+
+use handover_model::StackRecord;
+
+pub const APP: &str = "copilot-application";
+pub const ENVIRONMENT: &str = "copilot-environment";
+pub const TASK: &str = "copilot-task";
+
+pub fn has(stack: &StackRecord, key: &str, value: &str) -> bool {
+    stack.tags.get(key).is_some_and(|known| known == value)
+}
+
+pub fn values<'a>(
+    stacks: impl IntoIterator<Item = &'a StackRecord>,
+    key: &str,
+) -> BTreeSet<String> {
+    stacks
+        .into_iter()
+        .filter_map(|stack| stack.tags.get(key).cloned())
+        .collect()
+}

@@ -1,0 +1,118 @@
+//! What a reader is given, and what it returns.
+
+use futures::future::BoxFuture;
+use handover_model::{Inventory, LiveState, StackRecord};
+use handover_template::mark;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{Aws, error::ReadError};
+
+pub type Outcome = Result<Found, ReadError>;
+pub type Reader = for<'a> fn(&'a Reading<'a>) -> BoxFuture<'a, Outcome>;
+pub type Readers = &'static [(&'static str, Reader)];
+
+/// Lists a module's readers by CloudFormation type.
+macro_rules! readers {
+    ($($type_name:literal => $reader:expr),* $(,)?) => {
+        &[$(($type_name, |reading| Box::pin($reader(reading)))),*]
+    };
+}
+pub(crate) use readers;
+
+/// A Key/Value list from the SDK's tags or attributes, which differ in type by service.
+macro_rules! pairs {
+    ($items:expr) => {
+        $items
+            .iter()
+            .map(|item| serde_json::json!({"Key": item.key(), "Value": item.value()}))
+            .collect::<serde_json::Value>()
+    };
+}
+pub(crate) use pairs;
+
+pub struct Reading<'a> {
+    /// For the stack's region.
+    pub aws: &'a Aws,
+    /// The run's input and account, with the stack's family and environment in outline.
+    pub inventory: &'a Inventory,
+    pub stack: &'a StackRecord,
+    /// The physical ID.
+    pub id: &'a str,
+    /// The template's properties, in the type's shape.
+    pub declared: &'a Value,
+    /// The scope is large enough for one listing to beat a read of each resource.
+    pub prefers_listings: bool,
+}
+
+impl Reading<'_> {
+    /// The template's text for a property that tells where the object is.
+    pub fn text(&self, property: &str) -> Result<&str, ReadError> {
+        let text = self.declared[property]
+            .as_str()
+            .filter(|text| !mark::is_opaque(text));
+        text.ok_or_else(|| {
+            ReadError::Failed(format!("Its {property} is unknown, so it cannot be found."))
+        })
+    }
+
+    /// An ARN in the stack's account and region.
+    pub fn arn(&self, service: &str, resource: &str) -> String {
+        let Inventory {
+            partition, account, ..
+        } = self.inventory;
+        format!(
+            "arn:{partition}:{service}:{}:{account}:{resource}",
+            self.stack.region
+        )
+    }
+}
+
+pub struct Found(LiveState);
+
+impl Found {
+    pub fn new(properties: Value) -> Self {
+        Self(LiveState {
+            properties,
+            ..LiveState::default()
+        })
+    }
+
+    /// Sets a property.
+    pub fn with(mut self, property: &str, value: impl Serialize) -> Self {
+        handover_catalog::values::ValueExt::put(&mut self.0.properties, property, json!(value));
+        self
+    }
+
+    /// Sets what `Fn::GetAtt` gives. An attribute with a property's name and value needs none.
+    pub fn attribute(mut self, name: &str, value: impl Serialize) -> Self {
+        let value = json!(value);
+        if !value.is_null() {
+            self.0.attributes.insert(name.into(), value);
+        }
+        self
+    }
+}
+
+impl From<Found> for LiveState {
+    fn from(found: Found) -> Self {
+        found.0
+    }
+}
+
+/// The one object that a call was asked for.
+pub fn first<T>(items: impl IntoIterator<Item = T>) -> Result<T, ReadError> {
+    items.into_iter().next().ok_or(ReadError::Missing)
+}
+
+/// The document that one resource put on several objects.
+pub fn same_for_all(documents: impl IntoIterator<Item = String>) -> Result<String, ReadError> {
+    let mut documents: Vec<_> = documents.into_iter().collect();
+    documents.dedup_by_key(|text| serde_json::from_str::<Value>(text).ok());
+    if documents.len() > 1 {
+        return Err(ReadError::Failed(
+            "Its objects no longer all have the same policy.".into(),
+        ));
+    }
+    first(documents)
+}
