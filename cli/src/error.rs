@@ -3,6 +3,8 @@
 use std::{io, path::PathBuf, process::ExitCode};
 
 use console::style;
+use handover_aws::AwsError;
+use handover_steps::{StepError, folder::FolderError, sdk::CallError};
 
 use crate::{context::Context, terminal};
 
@@ -33,6 +35,16 @@ pub enum CliError {
     BadFile { path: PathBuf, problem: String },
     #[error("cannot write the output: {0}")]
     Output(io::Error),
+    #[error(
+        "there is no deployed workflow named {stack} in {region}. Check --stack and --region, or \
+         deploy it with `make deploy`. `handover run` needs no deployment"
+    )]
+    NotDeployed { stack: String, region: String },
+    #[error(
+        "the run {run} is {age} old, which is more than --max-age allows. Nothing was changed. \
+         Make a new one with `handover start`"
+    )]
+    Stale { run: String, age: String },
     /// An error from a library or from the deployed workflow, under its stable name.
     #[error("{message}")]
     Named { name: String, message: String },
@@ -58,6 +70,8 @@ impl CliError {
             Self::NoRegion => "NoRegion",
             Self::Read { .. } | Self::BadFile { .. } => "BadFile",
             Self::Output(_) => "OutputFailed",
+            Self::NotDeployed { .. } => "NotDeployed",
+            Self::Stale { .. } => "StaleRun",
             Self::Named { name, .. } => name,
         }
     }
@@ -73,3 +87,15 @@ impl CliError {
         }
     }
 }
+
+macro_rules! from_named {
+    ($($type:ty),*) => {$(
+        impl From<$type> for CliError {
+            fn from(error: $type) -> Self {
+                Self::named(error.name(), &error)
+            }
+        }
+    )*};
+}
+
+from_named!(AwsError, CallError, FolderError, StepError);

@@ -1,11 +1,13 @@
 //! Moves an AWS Copilot app from CloudFormation to Terraform in place.
-#![allow(dead_code)]
 
 mod commands;
 mod context;
+mod deployment;
 mod error;
 mod files;
 mod gate;
+mod options;
+mod summary;
 mod terminal;
 
 use std::process::ExitCode;

@@ -5,7 +5,7 @@
 
 use std::{
     fmt::Display,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     time::Duration,
 };
 
@@ -50,6 +50,15 @@ pub fn write(bytes: &[u8]) -> Result<(), CliError> {
 /// Writes a line to stdout.
 pub fn print(line: impl Display) -> Result<(), CliError> {
     write(format!("{line}\n").as_bytes())
+}
+
+/// Writes a user's document: byte for byte to a file or a pipe, and made safe on a terminal.
+pub fn print_document(text: &str) -> Result<(), CliError> {
+    if !io::stdout().is_terminal() {
+        return write(text.as_bytes());
+    }
+    let line = |line: &str| line.split('\t').map(plain).collect::<Vec<_>>().join("\t");
+    print(text.lines().map(line).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<(), CliError> {

@@ -1,7 +1,14 @@
 //! One module for each command, with its `Args` and its `execute`.
 
 mod completions;
+mod demo;
+mod patch;
+mod pull;
 mod retain;
+mod run;
+mod start;
+mod status;
+mod unschedule;
 mod verify;
 
 use crate::{
@@ -11,6 +18,13 @@ use crate::{
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Demo(demo::Args),
+    Run(run::Args),
+    Start(start::Args),
+    Pull(pull::Args),
+    Status(status::Args),
+    Unschedule(unschedule::Args),
+    Patch(patch::Args),
     Verify(verify::Args),
     Retain(retain::Args),
     Completions(completions::Args),
@@ -21,6 +35,13 @@ impl Command {
         match self {
             Self::Verify(args) => verify::execute(args, context).await,
             Self::Retain(args) => retain::execute(args, context).await,
+            Self::Demo(args) => demo::execute(args, context),
+            Self::Run(args) => run::execute(args, context).await,
+            Self::Start(args) => start::execute(args, context).await,
+            Self::Pull(args) => pull::execute(args, context).await,
+            Self::Status(args) => status::execute(args, context).await,
+            Self::Unschedule(args) => unschedule::execute(args, context).await,
+            Self::Patch(args) => patch::execute(args, context),
             Self::Completions(args) => completions::execute(args),
         }
     }

@@ -1,3 +1,12 @@
-//! The workflow's check function.
+//! Joins the batches into the inventory, and gives every stack and resource its fate.
 
-fn main() {}
+use handover_steps::{
+    lambda::{Function, serve},
+    workflow::{self, RunRequest},
+};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), lambda_runtime::Error> {
+    let Function { store, .. } = Function::from_env().await?;
+    serve(async |RunRequest { run }| workflow::check(&store, &run).await).await
+}

@@ -1,3 +1,49 @@
-//! The workflow's inventory function.
+//! Finds a scope's stacks and reads them. The only function that reads the account.
 
-fn main() {}
+use handover_aws::{Aws, AwsError};
+use handover_steps::{
+    StepError,
+    lambda::{Function, serve},
+    schedule,
+    workflow::{self, InventoryRequest},
+};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+#[tokio::main]
+async fn main() -> Result<(), lambda_runtime::Error> {
+    let function = Function::from_env().await?;
+    serve(async |request| handle(&function, request).await).await
+}
+
+async fn handle(function: &Function, request: InventoryRequest) -> Result<Value, StepError> {
+    // `Aws` caches listings, so a warm function must not reuse one.
+    let (aws, store) = (Aws::new(&function.config), &function.store);
+    match request {
+        InventoryRequest::Scopes => Ok(json!({"scopes": schedule::scopes(store).await?})),
+        InventoryRequest::Discover { input, execution } => {
+            let mut begun = workflow::begin(store, &input, &execution, Timestamp::now()).await?;
+            let found = handover_aws::discover(&aws, begun.input.clone(), begun.previous.take());
+            let found = found.await.map_err(named)?;
+            let discovered = begun.save(store, found.inventory, &found.batches).await?;
+            Ok(json!(discovered))
+        }
+        InventoryRequest::Read { run, batch: number } => {
+            let batch = workflow::load_batch(store, &run, number).await?;
+            let stacks = handover_aws::read_batch(&aws, batch, &|| {}).await;
+            let count = workflow::save_batch(store, &run, number, &stacks.map_err(named)?).await?;
+            Ok(json!({"stacks": count}))
+        }
+    }
+}
+
+fn named(error: AwsError) -> StepError {
+    // The state machine retries this one name.
+    let name = if error.is_transient() {
+        "AwsUnavailable"
+    } else {
+        error.name()
+    };
+    let message = error.to_string();
+    StepError::Read { name, message }
+}

@@ -1,1 +1,20 @@
-//! The workflow's steps, over S3 or a folder.
+//! The steps from an inventory to a stored bundle, for the functions and the command line.
+//!
+//! [`bundle`] holds what both share. [`workflow`] runs it in stages over a [`store::Store`],
+//! and [`folder`] puts the result on a disk.
+
+pub mod bundle;
+pub mod bus;
+mod error;
+pub mod events;
+pub mod folder;
+pub mod keys;
+pub mod lambda;
+pub mod outcome;
+pub mod runs;
+pub mod schedule;
+pub mod sdk;
+pub mod store;
+pub mod workflow;
+
+pub use error::StepError;

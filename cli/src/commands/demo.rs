@@ -1,0 +1,28 @@
+use handover_model::Inventory;
+
+use crate::{
+    context::Context,
+    error::{CliError, Exit},
+    options::{Destination, RunOptions},
+    terminal::Progress,
+};
+
+/// `make record-demo` records it again.
+const INVENTORY: &[u8] = include_bytes!("../../demo/inventory.json");
+
+/// Write the bundle of a recorded sample app, with no AWS account
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  handover demo --out demo")]
+pub struct Args {
+    #[command(flatten)]
+    destination: Destination,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+pub fn execute(args: Args, context: &Context) -> Result<Exit, CliError> {
+    let inventory = Inventory::read(INVENTORY);
+    let mut inventory = inventory.map_err(|e| CliError::bad_file("the built-in inventory", e))?;
+    args.options.add_to(&mut inventory.input);
+    super::run::finish(context, inventory, &args.destination, Progress::start())
+}

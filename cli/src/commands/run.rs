@@ -1,0 +1,110 @@
+use std::path::{Path, PathBuf};
+
+use futures::{StreamExt, TryStreamExt, stream};
+use handover_aws::Aws;
+use handover_model::{Inventory, RunInput, Scope, document};
+use handover_steps::bundle::{self, Bundle};
+
+use crate::{
+    context::Context,
+    error::{CliError, Exit},
+    files,
+    options::{Destination, RunOptions, name},
+    summary,
+    terminal::Progress,
+};
+
+/// `Aws` limits the calls to each service. This only bounds the work that waits on them.
+const BATCHES_AT_ONCE: usize = 16;
+
+const EXAMPLES: &str = "\
+Examples:
+  handover run --app shop --env prod --out infra
+  handover run --app shop --env prod --out infra --accept-drift shop-prod-api/LogGroup
+  handover run --inventory infra/inventory.json --out replay";
+
+/// Read an app with your own credentials, and write its Terraform, patches and report
+///
+/// It changes nothing in AWS. An inventory already in the folder counts as the previous run, so
+/// keep using one folder for each environment.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The Copilot application
+    #[arg(long, value_name = "NAME", value_parser = name, required_unless_present = "inventory")]
+    app: Option<String>,
+    /// The environment. Without it, the scope is the app layer: app stack, StackSet and pipelines
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    env: Option<String>,
+    /// Work offline from a stored inventory.json. Options add to those that it was taken with
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["app", "env"])]
+    inventory: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+pub async fn execute(args: Args, context: &Context) -> Result<Exit, CliError> {
+    let progress = Progress::start();
+    let inventory = if let Some(path) = &args.inventory {
+        let mut inventory = stored_inventory(path)?;
+        args.options.add_to(&mut inventory.input);
+        inventory
+    } else {
+        let input = args.options.input(Scope {
+            app: args.app.unwrap_or_default(),
+            env: args.env,
+        });
+        take_inventory(context, input, &args.destination, &progress).await?
+    };
+    finish(context, inventory, &args.destination, progress)
+}
+
+/// The steps after the inventory.
+pub fn finish(
+    context: &Context,
+    inventory: Inventory,
+    destination: &Destination,
+    progress: Progress,
+) -> Result<Exit, CliError> {
+    let stacks = summary::count(inventory.stacks.len(), "stack");
+    progress.stage(format_args!("Checking {stacks} and writing the bundle"));
+    let bundle = Bundle::build(&inventory)?;
+    let installed = destination.install(&bundle)?;
+    drop(progress);
+    summary::delivered(
+        context,
+        &bundle.manifest,
+        None,
+        &destination.out,
+        &installed,
+    )
+}
+
+fn stored_inventory(path: &Path) -> Result<Inventory, CliError> {
+    let bytes = files::read(path, document::MAX_BYTES)?;
+    Inventory::read(&bytes).map_err(|error| CliError::bad_file(path, error))
+}
+
+async fn take_inventory(
+    context: &Context,
+    input: RunInput,
+    destination: &Destination,
+    progress: &Progress,
+) -> Result<Inventory, CliError> {
+    let scope = input.scope();
+    let previous = destination.folder().previous(&scope)?;
+    let aws = Aws::new(&context.aws_config().await?);
+    progress.stage(format_args!("Finding the stacks of {scope}"));
+    let found = handover_aws::discover(&aws, input, previous).await?;
+    let total = found.batches.iter().map(|batch| batch.stack_count()).sum();
+    progress.counted_stage(format!("Reading {}", summary::count(total, "stack")), total);
+    let advance = || progress.advance();
+    let stacks = stream::iter(found.batches)
+        .map(|batch| handover_aws::read_batch(&aws, batch, &advance))
+        .buffer_unordered(BATCHES_AT_ONCE)
+        .try_concat()
+        .await?;
+    Ok(bundle::assemble(found.inventory, stacks))
+}

@@ -1,0 +1,125 @@
+//! Flags that several commands share.
+
+use std::path::PathBuf;
+
+use handover_model::{ResourceName, Revisions, RunInput, Scope};
+use handover_steps::{
+    bundle::Bundle,
+    folder::{Folder, Installed},
+};
+
+use crate::error::CliError;
+
+#[derive(clap::Args)]
+pub struct ScopeArgs {
+    /// The Copilot application
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    app: String,
+    /// The environment. Without it, the scope is the app layer: app stack, StackSet and pipelines
+    #[arg(long, value_name = "NAME", value_parser = name)]
+    env: Option<String>,
+}
+
+impl ScopeArgs {
+    pub fn scope(self) -> Scope {
+        Scope {
+            app: self.app,
+            env: self.env,
+        }
+    }
+}
+
+/// Accepts a name in Copilot's alphabet.
+pub fn name(text: &str) -> Result<String, &'static str> {
+    let scope = Scope {
+        app: text.into(),
+        env: None,
+    };
+    match scope.validate() {
+        Ok(()) => Ok(scope.app),
+        Err(_) => Err("use letters, digits and dashes, as Copilot does"),
+    }
+}
+
+#[derive(clap::Args)]
+pub struct RunOptions {
+    /// Leave this workload or stack on Copilot, with all that it depends on (repeatable)
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = name)]
+    keep: Vec<String>,
+    /// Adopt this resource's live values where they differ from its template (repeatable)
+    #[arg(long, value_name = "STACK/LOGICAL_ID", value_delimiter = ',')]
+    accept_drift: Vec<ResourceName>,
+    /// Retain this resource, but leave it outside Terraform (repeatable)
+    #[arg(long, value_name = "STACK/LOGICAL_ID", value_delimiter = ',')]
+    leave_unmanaged: Vec<ResourceName>,
+    /// Who registers new task definition revisions after the hand-off [default: terraform]
+    #[arg(long, value_name = "WHO")]
+    revisions: Option<RevisionsBy>,
+    /// For the app layer: an environment in another account that is handed off (repeatable)
+    #[arg(
+        long = "handed-off-env",
+        alias = "handed-off-envs",
+        value_name = "NAME",
+        value_delimiter = ',',
+        value_parser = name
+    )]
+    handed_off_envs: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RevisionsBy {
+    Terraform,
+    Ci,
+}
+
+impl RunOptions {
+    pub fn input(self, scope: Scope) -> RunInput {
+        let mut input = RunInput {
+            app: scope.app,
+            env: scope.env,
+            ..RunInput::default()
+        };
+        self.add_to(&mut input);
+        input
+    }
+
+    pub fn add_to(self, input: &mut RunInput) {
+        add(&mut input.keep, self.keep);
+        add(&mut input.accept_drift, self.accept_drift);
+        add(&mut input.leave_unmanaged, self.leave_unmanaged);
+        add(&mut input.handed_off_envs, self.handed_off_envs);
+        input.revisions = match self.revisions {
+            Some(RevisionsBy::Terraform) => Revisions::Terraform,
+            Some(RevisionsBy::Ci) => Revisions::Ci,
+            None => input.revisions,
+        };
+    }
+}
+
+fn add<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// The folder for the bundle. Your own files and Terraform state in it are never touched
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Overwrite generated files that were edited
+    #[arg(long)]
+    force: bool,
+}
+
+impl Destination {
+    pub fn folder(&self) -> Folder {
+        Folder::new(&self.out)
+    }
+
+    pub fn install(&self, bundle: &Bundle) -> Result<Installed, CliError> {
+        Ok(self.folder().install(bundle, self.force)?)
+    }
+}

@@ -1,0 +1,148 @@
+//! Decides what a bundle changes in a folder, then changes it.
+
+use std::fs;
+
+use handover_model::{Code, document, paths};
+
+use super::{
+    FolderError, Installed,
+    disk::{Disk, io_error},
+    ledger::{self, Ledger},
+};
+use crate::bundle::Bundle;
+
+#[derive(Default)]
+pub(super) struct Update<'a> {
+    write: Vec<(&'a str, &'a str)>,
+    remove: Vec<String>,
+    unchanged: usize,
+    hold_terraform: bool,
+}
+
+impl<'a> Update<'a> {
+    pub fn plan(
+        disk: &Disk,
+        ledger: &Ledger,
+        bundle: &'a Bundle,
+        force: bool,
+    ) -> Result<Self, FolderError> {
+        let hold_terraform = !bundle.manifest.held_back.is_empty()
+            || (!force && shrinks_unknowingly(disk, ledger, bundle)?);
+        let in_play =
+            |path: &str| path != paths::MANIFEST && !(hold_terraform && is_terraform(path));
+        let mut update = Self {
+            hold_terraform,
+            ..Self::default()
+        };
+        let (mut edited, mut foreign) = (Vec::new(), Vec::new());
+        for (path, text) in bundle.files.iter().filter(|(path, _)| in_play(path)) {
+            match disk.read(path)? {
+                None if was_hardened(disk, ledger, path)? => {}
+                None => update.write.push((path, text)),
+                Some(held) if held == text.as_bytes() => update.unchanged += 1,
+                Some(_) if !ledger.lists(path) => foreign.push(path.clone()),
+                Some(held) if force || ledger.wrote(path, &held) => update.write.push((path, text)),
+                Some(_) => edited.push(path.clone()),
+            }
+        }
+        let is_stale = |path: &&String| in_play(path) && !bundle.files.contains_key(*path);
+        for path in ledger.files.keys().filter(is_stale) {
+            match disk.read(path)? {
+                None => {}
+                Some(held) if force || ledger.wrote(path, &held) => {
+                    update.remove.push(path.clone())
+                }
+                Some(_) => edited.push(path.clone()),
+            }
+        }
+        if !foreign.is_empty() {
+            Err(FolderError::Foreign(foreign))
+        } else if !edited.is_empty() {
+            Err(FolderError::Edited(edited))
+        } else {
+            Ok(update)
+        }
+    }
+
+    pub fn apply(
+        self,
+        disk: &Disk,
+        before: &Ledger,
+        bundle: &Bundle,
+    ) -> Result<Installed, FolderError> {
+        let mut after = Ledger::of(bundle.manifest.files.clone());
+        if self.hold_terraform {
+            after.files.retain(|path, _| !is_terraform(path));
+            let held = before.files.iter().filter(|(path, _)| is_terraform(path));
+            after
+                .files
+                .extend(held.map(|(p, h)| (p.clone(), h.clone())));
+        }
+
+        // On the same file system, so that each move is atomic and a full disk changes nothing.
+        let staging = tempfile::Builder::new()
+            .prefix(".handover-")
+            .tempdir_in(disk.root())
+            .map_err(io_error(disk.root()))?;
+        let during = document::write(&before.union(&after));
+        let at_rest = document::write(&after);
+        let manifest = bundle.files.get(paths::MANIFEST).map_or("", String::as_str);
+        let first = std::iter::once((ledger::FILE, during.as_str()));
+        let last = [(paths::MANIFEST, manifest), (ledger::FILE, &at_rest)];
+        let mut moves = Vec::new();
+        for (path, text) in first.chain(self.write.iter().copied()).chain(last) {
+            let staged = staging.path().join(moves.len().to_string());
+            fs::write(&staged, text).map_err(io_error(&staged))?;
+            moves.push((path, staged));
+        }
+
+        let (files, closing) = moves.split_at(moves.len() - last.len());
+        for (path, staged) in files {
+            disk.replace(path, staged)?;
+        }
+        for path in &self.remove {
+            disk.remove(path)?;
+        }
+        for (path, staged) in closing {
+            disk.replace(path, staged)?;
+        }
+        if !self.hold_terraform {
+            disk.remove(ledger::FILE)?;
+        }
+        Ok(Installed {
+            written: self.write.len() + 1,
+            unchanged: self.unchanged,
+            removed: self.remove,
+            terraform_held_back: self.hold_terraform,
+        })
+    }
+}
+
+fn is_terraform(path: &str) -> bool {
+    path.starts_with(paths::TERRAFORM)
+}
+
+/// Deleting an override file, and keeping its stack's own file, is the hardening step.
+fn was_hardened(disk: &Disk, ledger: &Ledger, path: &str) -> Result<bool, FolderError> {
+    match path.strip_suffix(paths::IMPORT_OVERRIDE_SUFFIX) {
+        Some(stack) if ledger.lists(path) => Ok(disk.size(&format!("{stack}.tf"))?.is_some()),
+        _ => Ok(false),
+    }
+}
+
+/// A blocked bundle lacks a stack whose Terraform is here, and does not say so. That happens when
+/// the folder was filled by runs that this bundle's history has not seen.
+fn shrinks_unknowingly(disk: &Disk, ledger: &Ledger, bundle: &Bundle) -> Result<bool, FolderError> {
+    let manifest = &bundle.manifest;
+    let asked_for = manifest.findings.iter().any(|f| f.code == Code::Withdrawn);
+    if asked_for || manifest.blockers().next().is_none() {
+        return Ok(false);
+    }
+    for path in ledger.files.keys() {
+        let is_stack_file = is_terraform(path) && path.matches('.').count() == 1;
+        if is_stack_file && !bundle.files.contains_key(path) && disk.size(path)?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,57 @@
+//! What every function does around its step.
+
+use std::time::Duration;
+
+use aws_config::{SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
+use lambda_runtime::{Diagnostic, Error, LambdaEvent, service_fn};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{StepError, store::S3Store};
+
+pub struct Function {
+    pub config: SdkConfig,
+    pub store: S3Store,
+}
+
+impl Function {
+    pub async fn from_env() -> Result<Self, Error> {
+        lambda_runtime::tracing::init_default_subscriber();
+        let timeouts = TimeoutConfig::builder()
+            .connect_timeout(Duration::from_secs(5))
+            .read_timeout(Duration::from_secs(60));
+        let config = aws_config::from_env()
+            .retry_config(RetryConfig::standard().with_max_attempts(6))
+            .timeout_config(timeouts.build())
+            .load()
+            .await;
+        let store = S3Store::new(&config, setting("HANDOVER_BUCKET")?);
+        Ok(Self { config, store })
+    }
+}
+
+pub fn setting(name: &str) -> Result<String, Error> {
+    std::env::var(name).map_err(|_| format!("the function needs the variable {name}").into())
+}
+
+/// Answers invocations for good. Errors reach the state machine under [`StepError::name`].
+pub async fn serve<Request, Response>(
+    step: impl AsyncFn(Request) -> Result<Response, StepError>,
+) -> Result<(), Error>
+where
+    Request: DeserializeOwned,
+    Response: Serialize,
+{
+    let step = &step;
+    lambda_runtime::run(service_fn(move |event: LambdaEvent<Value>| async move {
+        let result = match serde_json::from_value(event.payload) {
+            Ok(request) => step(request).await,
+            Err(error) => Err(StepError::Request(error.to_string())),
+        };
+        result.map_err(|error| Diagnostic {
+            error_type: error.name().into(),
+            error_message: error.to_string(),
+        })
+    }))
+    .await
+}
