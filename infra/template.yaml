@@ -1,0 +1,599 @@
+# `scripts/package` puts this file beside the functions' zips. docs/deploying.md has the rest.
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: handover - moves an AWS Copilot app from CloudFormation to Terraform in place
+
+Parameters:
+  Schedule:
+    Type: String
+    Default: rate(1 day)
+    AllowedPattern: ^(off|(rate|cron)\(.+\))$
+    Description: How often every scope is re-checked, as rate(...) or cron(...) in UTC, or off
+  NotificationEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: ^$|^[^@ ]+@[^@ ]+$
+    Description: An address that is told what changed. It must confirm the subscription
+  RunRetentionDays:
+    Type: Number
+    Default: 90
+    MinValue: 1
+    Description: How long runs are kept. The latest run of each scope never expires
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1827, 3653]
+    Description: How long the functions' logs are kept
+  PermissionsBoundary:
+    Type: String
+    Default: ""
+    AllowedPattern: ^$|^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$
+    Description: The ARN of a policy to set as every role's permissions boundary
+
+Conditions:
+  HasSchedule: !Not [!Equals [!Ref Schedule, "off"]]
+  HasEmail: !Not [!Equals [!Ref NotificationEmail, ""]]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundary, ""]]
+
+Globals:
+  Function:
+    Runtime: provided.al2023
+    Handler: bootstrap
+    Architectures: [x86_64]
+    MemorySize: 1024
+    Timeout: 900
+    LoggingConfig:
+      LogGroup: !Ref Logs
+    Environment:
+      Variables:
+        HANDOVER_BUCKET: !Ref Bucket
+
+Resources:
+  # Storage. shared/steps/src/keys.rs describes the prefixes.
+
+  Bucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: { SSEAlgorithm: AES256 }
+      OwnershipControls:
+        Rules: [{ ObjectOwnership: BucketOwnerEnforced }]
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      VersioningConfiguration: { Status: Enabled }
+      LifecycleConfiguration:
+        Rules:
+          # Publish sets this tag on a run only once a later run is the latest.
+          - Id: superseded-runs
+            Status: Enabled
+            TagFilters: [{ Key: superseded, Value: "true" }]
+            ExpirationInDays: !Ref RunRetentionDays
+          - Id: work-files
+            Status: Enabled
+            Prefix: work/
+            ExpirationInDays: 7
+          - Id: old-versions
+            Status: Enabled
+            NoncurrentVersionExpiration: { NoncurrentDays: 14 }
+            ExpiredObjectDeleteMarker: true
+            AbortIncompleteMultipartUpload: { DaysAfterInitiation: 1 }
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: TlsOnly
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+            Condition:
+              Bool: { aws:SecureTransport: "false" }
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  # Policies that roles share.
+
+  NoSecretsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Denies the reads that return secrets or an app's data
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Resource: "*"
+            Action:
+              - acm:ExportCertificate
+              - codepipeline:GetJobDetails
+              - codepipeline:GetThirdPartyJobDetails
+              - cognito-idp:DescribeUserPoolClient
+              - dynamodb:BatchGetItem
+              - dynamodb:GetItem
+              - dynamodb:GetRecords
+              - dynamodb:PartiQLSelect
+              - dynamodb:Query
+              - dynamodb:Scan
+              - ec2:DescribeLaunchTemplateVersions
+              - ec2:DescribeVpnConnections
+              - ec2:GetPasswordData
+              - ecr:GetAuthorizationToken
+              - ecr:GetDownloadUrlForLayer
+              - lambda:GetFunction
+              - logs:FilterLogEvents
+              - logs:GetLogEvents
+              - logs:StartQuery
+              - secretsmanager:BatchGetSecretValue
+              - secretsmanager:GetSecretValue
+              - sqs:ReceiveMessage
+              - ssm:GetParameterHistory
+              - states:GetExecutionHistory
+          # Copilot's secrets are under /copilot/APP/ENV/secrets, outside this path.
+          - Effect: Deny
+            Action: [ssm:GetParameter, ssm:GetParameters, ssm:GetParametersByPath]
+            NotResource:
+              - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications
+              - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
+          - Effect: Deny
+            Action: [s3:GetObject, s3:GetObjectVersion]
+            NotResource: !Sub ${Bucket.Arn}/*
+          - Effect: Deny
+            Action: states:DescribeExecution
+            NotResource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}:*
+          - Effect: Deny
+            Action: kms:Decrypt
+            Resource: "*"
+            Condition:
+              StringLike:
+                kms:ViaService: [secretsmanager.*, ssm.*]
+
+  FunctionPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: What every handover function needs
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [logs:CreateLogStream, logs:PutLogEvents]
+            Resource: !GetAtt Logs.Arn
+          # Without this, S3 reports a missing object as a denial.
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !GetAtt Bucket.Arn
+
+  # The functions, each with its role.
+
+  InventoryFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Finds a Copilot app's stacks and reads their live state
+      CodeUri: handover-inventory.zip
+      Role: !GetAtt InventoryRole.Arn
+
+  InventoryRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy, !Ref FunctionPolicy]
+      Policies:
+        - PolicyName: own-step
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/scopes/*
+                  - !Sub ${Bucket.Arn}/runs/*/inventory.json
+                  - !Sub ${Bucket.Arn}/runs/*/manifest.json
+                  - !Sub ${Bucket.Arn}/work/*
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/work/*
+        # Reads of configuration only, one exact action a line.
+        - PolicyName: read-the-app
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [ssm:GetParameter, ssm:GetParameters, ssm:GetParametersByPath]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications
+                  - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
+              - Effect: Allow
+                Resource: "*"
+                Action:
+                  # Cloud Map
+                  - servicediscovery:GetNamespace
+                  - servicediscovery:GetService
+                  - servicediscovery:ListTagsForResource
+                  # CloudFormation
+                  - cloudformation:DescribeStackEvents
+                  - cloudformation:DescribeStacks
+                  - cloudformation:DescribeStackSet
+                  - cloudformation:GetTemplate
+                  - cloudformation:ListExports
+                  - cloudformation:ListImports
+                  - cloudformation:ListStackInstances
+                  - cloudformation:ListStackResources
+                  - cloudformation:ListStacks
+                  # EC2
+                  - ec2:DescribeInternetGateways
+                  - ec2:DescribeRouteTables
+                  - ec2:DescribeSecurityGroupRules
+                  - ec2:DescribeSecurityGroups
+                  - ec2:DescribeSubnets
+                  - ec2:DescribeVpcAttribute
+                  - ec2:DescribeVpcs
+                  # ECS
+                  - ecs:DescribeClusters
+                  - ecs:DescribeTaskDefinition
+                  - ecs:ListTagsForResource
+                  # EFS
+                  - elasticfilesystem:DescribeAccessPoints
+                  - elasticfilesystem:DescribeBackupPolicy
+                  - elasticfilesystem:DescribeFileSystemPolicy
+                  - elasticfilesystem:DescribeFileSystems
+                  - elasticfilesystem:DescribeLifecycleConfiguration
+                  - elasticfilesystem:DescribeMountTargets
+                  - elasticfilesystem:DescribeMountTargetSecurityGroups
+                  # EventBridge
+                  - events:DescribeRule
+                  - events:ListTagsForResource
+                  - events:ListTargetsByRule
+                  # IAM
+                  - iam:GetAccountAuthorizationDetails
+                  - iam:GetPolicy
+                  - iam:GetPolicyVersion
+                  - iam:GetRole
+                  - iam:GetRolePolicy
+                  - iam:ListAttachedRolePolicies
+                  - iam:ListRolePolicies
+                  # Logs
+                  - logs:DescribeLogGroups
+                  - logs:ListTagsForResource
+                  # SNS
+                  - sns:GetTopicAttributes
+                  - sns:ListSubscriptionsByTopic
+                  - sns:ListTagsForResource
+                  # Step Functions
+                  - states:DescribeStateMachine
+                  - states:ListTagsForResource
+
+  CheckFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Finds drift and gives every stack and resource its fate
+      CodeUri: handover-check.zip
+      Role: !GetAtt CheckRole.Arn
+
+  CheckRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy, !Ref FunctionPolicy]
+      Policies:
+        - PolicyName: own-step
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/work/*
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/work/*/checked.json
+                  - !Sub ${Bucket.Arn}/runs/*/inventory.json
+
+  CodegenFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Writes the Terraform
+      CodeUri: handover-codegen.zip
+      Role: !GetAtt CodegenRole.Arn
+
+  CodegenRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy, !Ref FunctionPolicy]
+      Policies:
+        - PolicyName: own-step
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/work/*/checked.json
+                  - !Sub ${Bucket.Arn}/runs/*/inventory.json
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/work/*/terraform.json
+                  - !Sub ${Bucket.Arn}/runs/*/terraform/*
+
+  RetainPatchFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Writes the retain-patched templates
+      CodeUri: handover-retain-patch.zip
+      Role: !GetAtt RetainPatchRole.Arn
+
+  RetainPatchRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy, !Ref FunctionPolicy]
+      Policies:
+        - PolicyName: own-step
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/work/*/checked.json
+                  - !Sub ${Bucket.Arn}/runs/*/inventory.json
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/work/*/retain.json
+                  - !Sub ${Bucket.Arn}/runs/*/retain/*
+
+  PublishFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Completes the bundle, moves the latest pointer and sends events
+      CodeUri: handover-publish.zip
+      Role: !GetAtt PublishRole.Arn
+      Environment:
+        Variables:
+          HANDOVER_BUS: !Ref Bus
+
+  PublishRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy, !Ref FunctionPolicy]
+      Policies:
+        - PolicyName: own-step
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/history/*
+                  - !Sub ${Bucket.Arn}/runs/*/manifest.json
+                  - !Sub ${Bucket.Arn}/scopes/*
+                  - !Sub ${Bucket.Arn}/work/*
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/history/*
+                  - !Sub ${Bucket.Arn}/runs/*
+                  - !Sub ${Bucket.Arn}/scopes/*
+              - Effect: Allow
+                Action: s3:PutObjectTagging
+                Resource:
+                  - !Sub ${Bucket.Arn}/history/*
+                  - !Sub ${Bucket.Arn}/runs/*
+              - Effect: Allow
+                Action: events:PutEvents
+                Resource: !GetAtt Bus.Arn
+
+  # The workflow and its schedule.
+
+  StateMachine:
+    Type: AWS::Serverless::StateMachine
+    Properties:
+      Name: !Ref AWS::StackName
+      Role: !GetAtt StateMachineRole.Arn
+      DefinitionUri: workflow.asl.json
+      DefinitionSubstitutions:
+        Partition: !Ref AWS::Partition
+        InventoryFunction: !GetAtt InventoryFunction.Arn
+        CheckFunction: !GetAtt CheckFunction.Arn
+        CodegenFunction: !GetAtt CodegenFunction.Arn
+        RetainPatchFunction: !GetAtt RetainPatchFunction.Arn
+        PublishFunction: !GetAtt PublishFunction.Arn
+
+  StateMachineRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: states.amazonaws.com }
+            Action: sts:AssumeRole
+            Condition:
+              StringEquals: { aws:SourceAccount: !Ref AWS::AccountId }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy]
+      Policies:
+        - PolicyName: run-the-steps
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: lambda:InvokeFunction
+                Resource:
+                  - !GetAtt InventoryFunction.Arn
+                  - !GetAtt CheckFunction.Arn
+                  - !GetAtt CodegenFunction.Arn
+                  - !GetAtt RetainPatchFunction.Arn
+                  - !GetAtt PublishFunction.Arn
+              # A re-check starts this same machine once for each scope, and waits for it.
+              - Effect: Allow
+                Action: states:StartExecution
+                Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}
+              - Effect: Allow
+                Action: [states:DescribeExecution, states:StopExecution]
+                Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}:*
+              - Effect: Allow
+                Action: [events:DescribeRule, events:PutRule, events:PutTargets]
+                Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/StepFunctionsGetEventsForStepFunctionsExecutionRule
+
+  RecheckSchedule:
+    Type: AWS::Scheduler::Schedule
+    Condition: HasSchedule
+    Properties:
+      Description: Re-checks every scope that handover has run
+      ScheduleExpression: !Ref Schedule
+      FlexibleTimeWindow: { Mode: "OFF" }
+      Target:
+        Arn: !Ref StateMachine
+        RoleArn: !GetAtt ScheduleRole.Arn
+        Input: '{"recheck":"all"}'
+
+  ScheduleRole:
+    Type: AWS::IAM::Role
+    Condition: HasSchedule
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: scheduler.amazonaws.com }
+            Action: sts:AssumeRole
+            Condition:
+              StringEquals: { aws:SourceAccount: !Ref AWS::AccountId }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy]
+      Policies:
+        - PolicyName: start-the-workflow
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: states:StartExecution
+                Resource: !Ref StateMachine
+
+  # Events and e-mail.
+
+  Bus:
+    Type: AWS::Events::EventBus
+    Properties:
+      Name: !Ref AWS::StackName
+
+  # Not encrypted: events hold no values, and EventBridge cannot use the AWS-managed SNS key.
+  EmailTopic:
+    Type: AWS::SNS::Topic
+    Condition: HasEmail
+    Properties:
+      DisplayName: handover
+
+  EmailSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasEmail
+    Properties:
+      TopicArn: !Ref EmailTopic
+      Protocol: email
+      Endpoint: !Ref NotificationEmail
+
+  EmailTopicPolicy:
+    Type: AWS::SNS::TopicPolicy
+    Condition: HasEmail
+    Properties:
+      Topics: [!Ref EmailTopic]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: { Service: events.amazonaws.com }
+            Action: sns:Publish
+            Resource: !Ref EmailTopic
+
+  EmailRule:
+    Type: AWS::Events::Rule
+    Condition: HasEmail
+    Properties:
+      Description: Mails each handover event in plain words
+      EventBusName: !Ref Bus
+      EventPattern:
+        source: [handover]
+      Targets:
+        - Id: email
+          Arn: !Ref EmailTopic
+          InputTransformer:
+            InputPathsMap:
+              account: $.account
+              region: $.region
+              message: $.detail.message
+              link: $.detail.link
+            InputTemplate: '"<message> (Account <account>, <region>.) Details: <link> "'
+
+  # Attached to nothing. Attach it to the role that your CI assumes.
+  CiPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Lets CI run handover pull and handover status, and change nothing
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: cloudformation:DescribeStacks
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !GetAtt Bucket.Arn
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource:
+              - !Sub ${Bucket.Arn}/history/*
+              - !Sub ${Bucket.Arn}/runs/*
+              - !Sub ${Bucket.Arn}/scopes/*
+
+Outputs:
+  StateMachineArn:
+    Description: 'Start it with {"app":"shop","env":"prod"}'
+    Value: !Ref StateMachine
+  Bucket:
+    Description: Holds the bundles. It is kept when this stack is deleted
+    Value: !Ref Bucket
+  EventBus:
+    Description: Receives an event when something changed
+    Value: !Ref Bus
+  CiPolicyArn:
+    Description: A read-only policy for CI
+    Value: !Ref CiPolicy
