@@ -17,7 +17,7 @@ SHELL_SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci scripts)
 WORKFLOWS = $(shell grep -rls '^jobs:' --include '*.yml' --include '*.yaml' .github/workflows infra)
 
 .NOTPARALLEL:
-.PHONY: test tools lint format build test-rust test-e2e
+.PHONY: test tools lint format build test-rust test-e2e binaries deploy demo record-demo schemas
 
 test: lint test-rust test-e2e
 
@@ -47,3 +47,24 @@ test-rust: tools build
 
 test-e2e: tools build
 	pytest $(PYTEST_ARGS)
+
+BUILD ?= release
+STACK ?= handover
+# For example: PARAMETERS='NotificationEmail=ops@example.com "Schedule=rate(6 hours)"'
+PARAMETERS ?=
+
+binaries:
+	cargo build $(CARGO_FLAGS) --bins
+
+deploy: $(if $(filter dev,$(BUILD)),binaries)
+	HANDOVER_STACK=$(STACK) scripts/deploy $(BUILD) $(PARAMETERS)
+
+demo: binaries
+	rm -rf out/demo
+	scripts/demo out/demo
+
+record-demo: binaries
+	scripts/demo --record
+
+schemas:
+	UPDATE_SCHEMAS=1 cargo test $(CARGO_FLAGS) --lib schemas

@@ -7,12 +7,16 @@ pub mod bundle;
 pub mod bus;
 mod error;
 pub mod events;
+#[cfg(test)]
+mod fixture;
 pub mod folder;
 pub mod keys;
 pub mod lambda;
 pub mod outcome;
 pub mod runs;
 pub mod schedule;
+#[cfg(test)]
+mod schemas;
 pub mod sdk;
 pub mod store;
 pub mod workflow;

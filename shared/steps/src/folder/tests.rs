@@ -1,1 +1,239 @@
+use std::{collections::BTreeMap, os::unix::fs::symlink};
 
+use handover_model::{Code, Files, Finding, document};
+use tempfile::{TempDir, tempdir};
+
+use super::*;
+use crate::fixture::{self, Job, scope};
+
+const A: &str = "terraform/a.tf";
+const B: &str = "terraform/b.tf";
+const OVERRIDE: &str = "terraform/a.import_override.tf";
+
+fn bundle_with(files: &[(&str, &str)], change: impl FnOnce(&mut Manifest)) -> Bundle {
+    let owned = files.iter().map(|&(path, text)| (path.into(), text.into()));
+    let mut files: Files = owned.collect();
+    let mut manifest = handover_engine::check(&fixture::inventory());
+    manifest.findings.clear();
+    manifest.files = bundle::hashes(&files);
+    change(&mut manifest);
+    files.insert(paths::MANIFEST.into(), document::write(&manifest));
+    Bundle { manifest, files }
+}
+
+fn bundle(files: &[(&str, &str)]) -> Bundle {
+    bundle_with(files, |_| {})
+}
+
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn holding(files: &[(&str, &str)]) -> Self {
+        let scratch = Self(tempdir().unwrap());
+        scratch.install(&bundle(files), false).unwrap();
+        scratch
+    }
+
+    fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join("out").join(path)
+    }
+
+    fn folder(&self) -> Folder {
+        Folder::new(&self.0.path().join("out"))
+    }
+
+    fn install(&self, bundle: &Bundle, force: bool) -> Result<Installed, FolderError> {
+        self.folder().install(bundle, force)
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        fs::write(self.path(path), text).unwrap();
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        fs::read_to_string(self.path(path)).ok()
+    }
+
+    /// The name of the refusal, which must have changed nothing, in the folder or beside it.
+    fn refusal(&self, bundle: &Bundle, force: bool) -> &'static str {
+        let before = contents(self.0.path());
+        let error = self.install(bundle, force).unwrap_err();
+        assert_eq!(contents(self.0.path()), before, "{error}");
+        error.name()
+    }
+}
+
+fn contents(path: &Path) -> BTreeMap<PathBuf, Option<String>> {
+    let mut found = BTreeMap::from([(path.into(), fs::read_to_string(path).ok())]);
+    for entry in fs::read_dir(path).into_iter().flatten() {
+        found.extend(contents(&entry.unwrap().path()));
+    }
+    found
+}
+
+#[test]
+fn an_update_replaces_and_removes_only_generated_files() {
+    let scratch = Scratch::holding(&[(A, "1"), (B, "1")]);
+    let own = ["terraform/mine.tf", "terraform/terraform.tfstate"];
+    own.iter().for_each(|path| scratch.write(path, "mine"));
+    let installed = scratch.install(&bundle(&[(A, "2")]), true).unwrap();
+    assert_eq!(installed.removed, [B]);
+    assert_eq!((scratch.read(A), scratch.read(B)), (Some("2".into()), None));
+    assert!(own.iter().all(|path| scratch.read(path).unwrap() == "mine"));
+    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 2);
+}
+
+#[test]
+fn an_edit_is_lost_only_by_force() {
+    for next in [bundle(&[(A, "2"), (B, "2")]), bundle(&[(A, "2")])] {
+        let scratch = Scratch::holding(&[(A, "1"), (B, "1")]);
+        scratch.write(B, "edited");
+        assert_eq!(scratch.refusal(&next, false), "FileEdited");
+        scratch.install(&next, true).unwrap();
+        assert_eq!(scratch.read(B).as_ref(), next.files.get(B));
+    }
+}
+
+#[test]
+fn changed_line_endings_are_no_edit() {
+    let scratch = Scratch::holding(&[(A, "1\n")]);
+    scratch.write(A, "1\r\n");
+    scratch.install(&bundle(&[(A, "2\n")]), false).unwrap();
+}
+
+#[test]
+fn not_even_force_overwrites_the_users_own_file() {
+    let scratch = Scratch::holding(&[(A, "1")]);
+    scratch.write(B, "mine");
+    let next = bundle(&[(A, "2"), (B, "2")]);
+    assert_eq!(scratch.refusal(&next, true), "FileInTheWay");
+    scratch.write(paths::MANIFEST, r#"{"name": "my web app"}"#);
+    assert_eq!(scratch.refusal(&next, true), "BadFile");
+}
+
+#[test]
+fn a_folder_belongs_to_one_scope_of_one_account() {
+    let scratch = Scratch::holding(&[(A, "1")]);
+    let changes: [fn(&mut Manifest); 3] = [
+        |manifest| manifest.env = None,
+        |manifest| manifest.account = "2".into(),
+        |manifest| manifest.region = "us-east-1".into(),
+    ];
+    for change in changes {
+        let other = bundle_with(&[], change);
+        assert_eq!(scratch.refusal(&other, true), "OtherScope");
+    }
+}
+
+#[test]
+fn no_path_leaves_the_folder_or_names_state() {
+    let scratch = Scratch::holding(&[(A, "1")]);
+    scratch.write("../outside", "mine");
+    let absolute = scratch.path("../outside").display().to_string();
+    for path in [
+        "../outside",
+        "terraform/../../outside",
+        &absolute,
+        "..\\outside",
+        "C:outside",
+        "terraform//a.tf",
+        ".git/config",
+        "terraform/terraform.tfstate",
+        "",
+    ] {
+        let escaping = bundle(&[(path, "mine")]);
+        assert_eq!(scratch.refusal(&escaping, true), "BadFile", "{path}");
+
+        // Nor can the manifest in the folder have such a file removed.
+        let honest = scratch.read(paths::MANIFEST).unwrap();
+        scratch.write(paths::MANIFEST, &escaping.files[paths::MANIFEST]);
+        assert_eq!(scratch.refusal(&bundle(&[]), true), "BadFile", "{path}");
+        scratch.write(paths::MANIFEST, &honest);
+    }
+}
+
+#[test]
+fn no_link_is_followed() {
+    for path in [A, B, "terraform", paths::MANIFEST] {
+        let scratch = Scratch::holding(&[(A, "1"), (B, "1")]);
+        let outside = scratch.0.path().join("outside");
+        fs::rename(scratch.path(path), &outside).unwrap();
+        symlink(&outside, scratch.path(path)).unwrap();
+        let next = bundle(&[(A, "2")]);
+        assert_eq!(scratch.refusal(&next, true), "FolderUnusable", "{path}");
+    }
+}
+
+#[test]
+fn a_blocker_never_shrinks_the_terraform() {
+    let scratch = Scratch::holding(&[(A, "1"), (B, "1")]);
+    let files = [(A, "2"), (paths::REPORT_MARKDOWN, "blocked")];
+    let held = bundle_with(&files, |manifest| manifest.held_back = vec!["b".into()]);
+    let unaware = bundle_with(&files, |m| m.findings = vec![Finding::new(Code::Drift, "")]);
+    let before = contents(&scratch.path("terraform"));
+    for (blocked, force) in [(&held, false), (&held, true), (&unaware, false)] {
+        assert!(scratch.install(blocked, force).unwrap().terraform_held_back);
+        assert_eq!(contents(&scratch.path("terraform")), before);
+        assert_eq!(scratch.read(paths::REPORT_MARKDOWN).unwrap(), "blocked");
+    }
+
+    // The files that stayed are still known as generated.
+    scratch.install(&bundle(&[(B, "3")]), false).unwrap();
+    assert_eq!((scratch.read(A), scratch.read(B)), (None, Some("3".into())));
+    assert_eq!(scratch.read(ledger::FILE), None);
+}
+
+#[test]
+fn hardening_lasts() {
+    let files = [(A, "1"), (OVERRIDE, "1")];
+    let scratch = Scratch::holding(&files);
+    fs::remove_file(scratch.path(OVERRIDE)).unwrap();
+    let held = bundle_with(&[], |manifest| manifest.held_back = vec!["a".into()]);
+    for next in [&bundle(&files), &held, &bundle(&files)] {
+        scratch.install(next, true).unwrap();
+        assert_eq!(scratch.read(OVERRIDE), None);
+    }
+
+    // Deleting all of the Terraform is starting again.
+    fs::remove_dir_all(scratch.path("terraform")).unwrap();
+    scratch.install(&bundle(&files), false).unwrap();
+    assert!(scratch.read(OVERRIDE).is_some());
+}
+
+#[test]
+fn an_interrupted_update_is_finished_by_the_next() {
+    let (old, new) = ([(A, "1"), (B, "1")], [(A, "2"), (B, "2")]);
+    let scratch = Scratch::holding(&old);
+    let [old, new] = [old, new].map(|files| Ledger::of(bundle(&files).manifest.files));
+    scratch.write(ledger::FILE, &document::write(&old.union(&new)));
+    scratch.write(A, "2");
+    let next = bundle(&[(A, "3"), (B, "3")]);
+    scratch.install(&next, false).unwrap();
+    assert_eq!([A, B].map(|path| scratch.read(path).unwrap()), ["3", "3"]);
+}
+
+#[test]
+fn two_commands_do_not_write_at_once() {
+    let scratch = Scratch::holding(&[(A, "1")]);
+    let _other = scratch.folder().lock().unwrap();
+    assert_eq!(scratch.refusal(&bundle(&[]), true), "FolderUnusable");
+}
+
+#[test]
+fn a_lone_inventory_is_the_previous_run() {
+    let take = |job| bundle::assemble(fixture::inventory(), vec![fixture::stack("job", job)]);
+    let scratch = Scratch::holding(&[]);
+    fs::remove_file(scratch.path(paths::MANIFEST)).unwrap();
+    assert_eq!(scratch.folder().previous(&scope()).unwrap(), None);
+    scratch.write(paths::INVENTORY, &document::write(&take(Job::Clean)));
+
+    let (_, manifest) = scratch.folder().previous(&scope()).unwrap().unwrap();
+    assert_eq!(manifest.imports.len(), 1);
+    let app_layer = Scope {
+        env: None,
+        ..scope()
+    };
+    assert!(scratch.folder().previous(&app_layer).is_err());
+    let next = Bundle::build(&take(Job::Retained)).unwrap();
+    scratch.install(&next, false).unwrap();
+}
