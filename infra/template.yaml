@@ -430,7 +430,8 @@ Resources:
       Role: !GetAtt StateMachineRole.Arn
       DefinitionUri: workflow.asl.json
       DefinitionSubstitutions:
-        Partition: !Ref AWS::Partition
+        LambdaInvoke: !Sub arn:${AWS::Partition}:states:::lambda:invoke
+        StartExecutionAndWait: !Sub arn:${AWS::Partition}:states:::states:startExecution.sync:2
         InventoryFunction: !GetAtt InventoryFunction.Arn
         CheckFunction: !GetAtt CheckFunction.Arn
         CodegenFunction: !GetAtt CodegenFunction.Arn

@@ -1,0 +1,131 @@
+"""What the emulator does not enforce, checked in the template and the state machine."""
+
+import json
+import re
+
+import pytest
+from cfnlint.decode import cfn_yaml
+
+from harness.locations import PROJECT
+
+TEMPLATE = cfn_yaml.load(str(PROJECT / "infra" / "template.yaml"))
+RESOURCES = TEMPLATE["Resources"]
+DEFINITION = (PROJECT / "infra" / "workflow.asl.json").read_text()
+FUNCTIONS = ["Inventory", "Check", "Codegen", "RetainPatch", "Publish"]
+ROLES = [f"{name}Role" for name in [*FUNCTIONS, "StateMachine", "Schedule"]]
+READ = re.compile(r"[\w-]+:(Get|List|Describe|BatchGet)\w+|apigateway:GET")
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]
+
+
+def statements(name):
+    properties = RESOURCES[name]["Properties"]
+    for policy in properties.get("Policies", [properties]):
+        yield from policy["PolicyDocument"]["Statement"]
+    for shared in properties.get("ManagedPolicyArns", []):
+        yield from statements(shared["Ref"])
+
+
+def grants(name, effect="Allow"):
+    """The resources of each action."""
+    found = {}
+    for statement in statements(name):
+        for action in listed(statement["Action"]) if statement["Effect"] == effect else []:
+            found.setdefault(action, []).extend(listed(statement.get("Resource", [])))
+    return found
+
+
+def states(machine):
+    for name, state in machine["States"].items():
+        yield name, state
+        for inner in state.get("Branches", []) + listed(state.get("ItemProcessor", [])):
+            yield from states(inner)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_writes_only_to_its_own_bucket_bus_and_logs(name):
+    assert RESOURCES[f"{name}Function"]["Properties"]["Role"] == {
+        "Fn::GetAtt": [f"{name}Role", "Arn"]
+    }
+    for action, resources in grants(f"{name}Role").items():
+        if not READ.fullmatch(action):
+            assert "*" not in action
+            for resource in resources:
+                assert re.search(r'(\$\{|\[")(Bucket|Bus|Logs)\b', json.dumps(resource)), action
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_every_role_is_denied_secrets_and_takes_the_boundary(role):
+    denied = grants(role, "Deny")
+    assert denied["secretsmanager:GetSecretValue"] == ["*"]
+    assert {"ssm:GetParameter", "ssm:GetParametersByPath", "s3:GetObject"} <= denied.keys()
+    assert not [action for action in grants(role) if denied.get(action) == ["*"]]
+    assert "PermissionsBoundary" in RESOURCES[role]["Properties"]
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_a_roles_inline_policies_fit_iams_limit(role):
+    policies = RESOURCES[role]["Properties"]["Policies"]
+    text = json.dumps([policy["PolicyDocument"] for policy in policies], separators=(",", ":"))
+    # A name such as a bucket's is longer than the placeholder that stands for it.
+    assert len(text) + 60 * text.count("${Bucket") < 10_240
+
+
+def test_the_state_machine_may_call_exactly_what_it_calls():
+    substitutions = RESOURCES["StateMachine"]["Properties"]["DefinitionSubstitutions"]
+    placeholders = set(re.findall(r"\$\{(\w+)\}", DEFINITION))
+    assert placeholders == substitutions.keys()
+    allowed = grants("StateMachineRole")
+    for function in FUNCTIONS:
+        assert substitutions[f"{function}Function"] in allowed["lambda:InvokeFunction"]
+    assert len(allowed["lambda:InvokeFunction"]) == len(
+        re.findall(r"Function\b", str(placeholders))
+    )
+
+    # What startExecution.sync needs, for this machine alone.
+    assert RESOURCES["StateMachine"]["Properties"]["Name"] == {"Ref": "AWS::StackName"}
+    managed_rule = ":rule/StepFunctionsGetEventsForStepFunctionsExecutionRule"
+    expected = {
+        "states:StartExecution": ":stateMachine:${AWS::StackName}",
+        "states:DescribeExecution": ":execution:${AWS::StackName}:*",
+        "states:StopExecution": ":execution:${AWS::StackName}:*",
+        **dict.fromkeys(
+            ["events:DescribeRule", "events:PutRule", "events:PutTargets"], managed_rule
+        ),
+    }
+    assert allowed.keys() == {"lambda:InvokeFunction", *expected}
+    for action, ending in expected.items():
+        assert [each["Fn::Sub"].endswith(ending) for each in allowed[action]] == [True]
+
+
+def test_the_schedule_may_only_start_a_recheck():
+    target = RESOURCES["RecheckSchedule"]["Properties"]["Target"]
+    assert grants("ScheduleRole") == {"states:StartExecution": [target["Arn"]]}
+    assert target["RoleArn"] == {"Fn::GetAtt": ["ScheduleRole", "Arn"]}
+    sample = (PROJECT / "events" / "schedule.json").read_text()
+    assert json.loads(target["Input"]) == json.loads(sample)
+
+
+def test_ci_may_only_read():
+    expected = {"cloudformation:DescribeStacks", "s3:GetObject", "s3:ListBucket"}
+    assert grants("CiPolicy").keys() == expected
+
+
+def test_every_task_retries_with_jitter_and_every_failure_is_reported():
+    machine = json.loads(DEFINITION)
+    for name, state in states(machine):
+        if state["Type"] == "Task":
+            assert state["Retry"][0]["JitterStrategy"] == "FULL", name
+        if state.get("Resource") == "${LambdaInvoke}":
+            assert "AwsUnavailable" in state["Retry"][0]["ErrorEquals"], name
+    for name, state in machine["States"].items():
+        if state["Type"] in ("Task", "Map", "Parallel") and name != "Report the failure":
+            assert state["Catch"][-1]["Next"] == "Report the failure", name
+
+
+def test_the_lifecycle_spares_whatever_is_latest():
+    rules = RESOURCES["Bucket"]["Properties"]["LifecycleConfiguration"]["Rules"]
+    filters = [r.get("Prefix") or r.get("TagFilters") for r in rules if "ExpirationInDays" in r]
+    assert filters == [[{"Key": "superseded", "Value": "true"}], "work/"]
