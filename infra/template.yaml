@@ -29,8 +29,14 @@ Parameters:
     Default: ""
     AllowedPattern: ^$|^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$
     Description: The ARN of a policy to set as every role's permissions boundary
+  RequireTls:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Leave this true on AWS. It is false only for an endpoint that has no TLS
 
 Conditions:
+  RequiresTls: !Equals [!Ref RequireTls, "true"]
   HasSchedule: !Not [!Equals [!Ref Schedule, "off"]]
   HasEmail: !Not [!Equals [!Ref NotificationEmail, ""]]
   HasBoundary: !Not [!Equals [!Ref PermissionsBoundary, ""]]
@@ -86,6 +92,7 @@ Resources:
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
+    Condition: RequiresTls
     DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:

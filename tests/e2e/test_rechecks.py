@@ -100,7 +100,9 @@ def test_each_scope_is_rechecked_on_its_own_with_its_own_options(account, handov
     assert {row["env"]: row["scheduled"] for row in rows} == {"dev": False, "prod": True}
 
 
-def test_the_schedule_can_be_switched_off(account):
-    workflow = Workflow(account, Schedule="off")
+def test_the_schedule_can_be_off_and_the_bucket_refuses_plain_http(account):
+    workflow = Workflow(account, Schedule="off", RequireTls="true")
+    refused = workflow.wait(workflow.start({"app": "shop"}))
+    assert "explicit deny in a resource-based policy" in refused["cause"]
     types = {each["ResourceType"] for each in account.stack_resources(workflow.stack)}
     assert not types & {"AWS::Scheduler::Schedule", "AWS::SNS::Topic"}
