@@ -230,6 +230,10 @@ Resources:
               - Effect: Allow
                 Resource: "*"
                 Action:
+                  # ACM
+                  # API Gateway
+                  # App Runner
+                  # Auto Scaling
                   # Cloud Map
                   - servicediscovery:GetNamespace
                   - servicediscovery:GetService
@@ -244,6 +248,11 @@ Resources:
                   - cloudformation:ListStackInstances
                   - cloudformation:ListStackResources
                   - cloudformation:ListStacks
+                  # CloudFront
+                  # CloudWatch
+                  # CodeBuild
+                  # CodePipeline
+                  # DynamoDB
                   # EC2
                   - ec2:DescribeInternetGateways
                   - ec2:DescribeRouteTables
@@ -252,6 +261,7 @@ Resources:
                   - ec2:DescribeSubnets
                   - ec2:DescribeVpcAttribute
                   - ec2:DescribeVpcs
+                  # ECR
                   # ECS
                   - ecs:DescribeClusters
                   - ecs:DescribeTaskDefinition
@@ -264,6 +274,7 @@ Resources:
                   - elasticfilesystem:DescribeLifecycleConfiguration
                   - elasticfilesystem:DescribeMountTargets
                   - elasticfilesystem:DescribeMountTargetSecurityGroups
+                  # ElastiCache
                   # EventBridge
                   - events:DescribeRule
                   - events:ListTagsForResource
@@ -275,17 +286,33 @@ Resources:
                   - iam:GetRole
                   - iam:GetRolePolicy
                   - iam:ListAttachedRolePolicies
+                  - iam:ListEntitiesForPolicy
+                  - iam:ListPolicyTags
                   - iam:ListRolePolicies
+                  - iam:ListRoles
+                  # KMS
+                  # Lambda
+                  # Load balancing
                   # Logs
                   - logs:DescribeLogGroups
+                  - logs:DescribeResourcePolicies
                   - logs:ListTagsForResource
+                  # OpenSearch
+                  # Parameter Store
+                  # RDS
+                  # Route 53
+                  # S3
+                  # Scheduler
+                  # Secrets Manager
                   # SNS
                   - sns:GetTopicAttributes
                   - sns:ListSubscriptionsByTopic
                   - sns:ListTagsForResource
+                  # SQS
                   # Step Functions
                   - states:DescribeStateMachine
                   - states:ListTagsForResource
+                  # WAF
 
   CheckFunction:
     Type: AWS::Serverless::Function

@@ -5,18 +5,44 @@
 
 mod reading;
 
+mod alarms;
+mod api_gateway;
+mod app_runner;
+mod autoscaling;
+mod certificates;
 mod cloud_map;
+mod cloudfront;
+mod codebuild;
+mod codepipeline;
+mod dashboards;
+mod dns;
+mod dynamodb;
+mod ecr;
 mod ecs_cluster;
+mod ecs_service;
 mod efs;
+mod elasticache;
 mod events;
+mod gateways;
 mod iam;
+mod kms;
+mod lambda;
+mod load_balancers;
 mod logs;
+mod opensearch;
+mod rds;
 mod routes;
+mod s3;
+mod scheduler;
+mod secrets_manager;
 mod security_groups;
 mod sns;
+mod sqs;
+mod ssm;
 mod state_machine;
 mod task_definition;
 mod vpc;
+mod waf;
 
 pub use reading::Reading;
 use reading::{Outcome, Readers};
@@ -24,18 +50,44 @@ use reading::{Outcome, Readers};
 use crate::error::ReadError;
 
 const FAMILIES: &[Readers] = &[
+    alarms::READERS,
+    api_gateway::READERS,
+    app_runner::READERS,
+    autoscaling::READERS,
+    certificates::READERS,
     cloud_map::READERS,
+    cloudfront::READERS,
+    codebuild::READERS,
+    codepipeline::READERS,
+    dashboards::READERS,
+    dns::READERS,
+    dynamodb::READERS,
+    ecr::READERS,
     ecs_cluster::READERS,
+    ecs_service::READERS,
     efs::READERS,
+    elasticache::READERS,
     events::READERS,
+    gateways::READERS,
     iam::READERS,
+    kms::READERS,
+    lambda::READERS,
+    load_balancers::READERS,
     logs::READERS,
+    opensearch::READERS,
+    rds::READERS,
     routes::READERS,
+    s3::READERS,
+    scheduler::READERS,
+    secrets_manager::READERS,
     security_groups::READERS,
     sns::READERS,
+    sqs::READERS,
+    ssm::READERS,
     state_machine::READERS,
     task_definition::READERS,
     vpc::READERS,
+    waf::READERS,
 ];
 
 pub async fn resource(type_name: &str, reading: &Reading<'_>) -> Outcome {

@@ -1,32 +1,84 @@
 //! One module for each family of resource types.
 
+mod alarms;
+mod api_gateway;
+mod app_runner;
+mod autoscaling;
+mod certificates;
 mod cloud_map;
+mod cloudfront;
+mod codebuild;
+mod codepipeline;
+mod dashboards;
+mod dns;
+mod dynamodb;
+mod ecr;
 mod ecs_cluster;
+mod ecs_service;
 mod efs;
+mod elasticache;
 mod events;
+mod gateways;
 mod iam;
+mod kms;
+mod lambda;
+mod load_balancers;
 mod logs;
+mod opensearch;
+mod rds;
 mod routes;
+mod s3;
+mod scheduler;
+mod secrets_manager;
 mod security_groups;
 mod sns;
+mod sqs;
+mod ssm;
 mod state_machine;
 mod task_definition;
 mod vpc;
+mod waf;
 
 pub fn all() -> impl Iterator<Item = crate::ResourceType> {
     [
+        alarms::types(),
+        api_gateway::types(),
+        app_runner::types(),
+        autoscaling::types(),
+        certificates::types(),
         cloud_map::types(),
+        cloudfront::types(),
+        codebuild::types(),
+        codepipeline::types(),
+        dashboards::types(),
+        dns::types(),
+        dynamodb::types(),
+        ecr::types(),
         ecs_cluster::types(),
+        ecs_service::types(),
         efs::types(),
+        elasticache::types(),
         events::types(),
+        gateways::types(),
         iam::types(),
+        kms::types(),
+        lambda::types(),
+        load_balancers::types(),
         logs::types(),
+        opensearch::types(),
+        rds::types(),
         routes::types(),
+        s3::types(),
+        scheduler::types(),
+        secrets_manager::types(),
         security_groups::types(),
         sns::types(),
+        sqs::types(),
+        ssm::types(),
         state_machine::types(),
         task_definition::types(),
         vpc::types(),
+        waf::types(),
     ]
     .into_iter()
     .flatten()

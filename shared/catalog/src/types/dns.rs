@@ -1,0 +1,5 @@
+use super::prelude::*;
+
+pub fn types() -> Vec<ResourceType> {
+    vec![]
+}
