@@ -15,7 +15,15 @@ from emulator.kinds import Json, Send
 
 _SIGNING_NAME = re.compile(r"Credential=(?:[^/]+/){3}([^/]+)/")
 _ACTION = re.compile(rb"(?:^|&)Action=(\w+)")
-_MODEL_NAMES = {"elasticfilesystem": "efs"}
+# botocore's names for services, where they differ from the names that requests are signed with.
+MODEL_NAMES = {
+    "apigateway": "apigatewayv2",
+    "elasticfilesystem": "efs",
+    "elasticloadbalancing": "elbv2",
+    "es": "opensearch",
+    "monitoring": "cloudwatch",
+    "states": "stepfunctions",
+}
 
 
 class Meter:
@@ -30,7 +38,7 @@ class Meter:
         self, scope: Json, headers: dict[str, str], body: bytes, send: Send
     ) -> AsyncIterator[Send]:
         """Meter one request. Yields a `send` that notes error responses."""
-        name = _operation(scope, headers, body)
+        name = operation_name(scope, headers, body)
 
         async def watched_send(message: Json) -> None:
             if message.get("status", 200) >= 400:
@@ -60,7 +68,8 @@ class Meter:
         return result
 
 
-def _operation(scope: Json, headers: Json, body: bytes) -> str:
+def operation_name(scope: Json, headers: Json, body: bytes) -> str:
+    """A request's "service:Operation"."""
     signed = _SIGNING_NAME.search(headers.get("authorization", ""))
     service = signed[1] if signed else "unsigned"
     path = scope["raw_path"].decode()
@@ -71,7 +80,7 @@ def _operation(scope: Json, headers: Json, body: bytes) -> str:
     if path == "/" and (action := _ACTION.search(body)):
         return f"{service}:{action[1].decode()}"
     is_control = service == "s3" and "x-amz-account-id" in headers
-    model = "s3control" if is_control else _MODEL_NAMES.get(service, service)
+    model = "s3control" if is_control else MODEL_NAMES.get(service, service)
     present = {*parse_qs(scope["query_string"].decode(), keep_blank_values=True), *headers}
     for name, method, pattern, required in _routes(model):
         if method == scope["method"] and required <= present and pattern.fullmatch(path):

@@ -1,12 +1,6 @@
 //! Every SDK call goes through here, to bound concurrency and to classify its failure.
 
-use std::{
-    any::type_name,
-    cell::RefCell,
-    collections::HashMap,
-    error::Error,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
-};
+use std::{cell::RefCell, error::Error};
 
 use aws_smithy_runtime_api::{
     box_error::BoxError,
@@ -21,9 +15,12 @@ use aws_smithy_types::{config_bag::ConfigBag, error::metadata::ProvideErrorMetad
 use futures::future::BoxFuture;
 use handover_catalog::values::ValueExt;
 use serde_json::Value;
-use tokio::sync::Semaphore;
 
-use crate::error::{AwsError, ReadError};
+use crate::{
+    action,
+    error::{AwsError, ReadError},
+    limit::Limit,
+};
 
 type Sent<T, E> = Result<T, SdkError<E, HttpResponse>>;
 type Reply<'a, T> = BoxFuture<'a, Result<T, ReadError>>;
@@ -146,67 +143,15 @@ fn record<'a, T: 'a>(call: Reply<'a, T>) -> Reply<'a, Vec<Value>> {
     }))
 }
 
-/// Holds the service's permit through the SDK's retries, so throttling slows every caller.
 async fn limited<T, E>(request: impl Future<Output = Sent<T, E>>) -> Sent<T, E> {
-    let permits = permits(Operation::of::<E>().service);
-    let _permit = permits.acquire().await;
-    request.await
-}
-
-fn permits(service: &'static str) -> Arc<Semaphore> {
-    static PERMITS: LazyLock<Mutex<HashMap<&str, Arc<Semaphore>>>> = LazyLock::new(Mutex::default);
-    // The account's own deploys share each service's request budget.
-    let limit = match service {
-        "route53" => 2,
-        "cloudfront" | "lambda" | "wafv2" => 4,
-        _ => 8,
-    };
-    let mut all = PERMITS.lock().unwrap_or_else(PoisonError::into_inner);
-    all.entry(service)
-        .or_insert_with(|| Arc::new(Semaphore::new(limit)))
-        .clone()
-}
-
-/// A call, by the name of its IAM action.
-#[derive(Clone, Copy)]
-struct Operation {
-    service: &'static str,
-    name: &'static str,
-}
-
-impl Operation {
-    /// From an error type such as `aws_sdk_ec2::operation::describe_vpcs::DescribeVpcsError`.
-    fn of<E>() -> Self {
-        let mut path = type_name::<E>().split("::");
-        let service = match path
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("aws_sdk_")
-        {
-            "apigatewayv2" => "apigateway",
-            "applicationautoscaling" => "application-autoscaling",
-            "cloudwatchlogs" => "logs",
-            "codestarconnections" => "codestar-connections",
-            "efs" => "elasticfilesystem",
-            "elasticloadbalancingv2" => "elasticloadbalancing",
-            "eventbridge" => "events",
-            "opensearch" => "es",
-            "sfn" => "states",
-            same => same,
-        };
-        Self {
-            service,
-            name: path.last().unwrap_or_default().trim_end_matches("Error"),
-        }
-    }
+    Limit::of(action::sdk::<E>()).run(request).await
 }
 
 fn classify<E>(error: SdkError<E, HttpResponse>) -> ReadError
 where
     E: ProvideErrorMetadata + Error + 'static,
 {
-    let Operation { service, name } = Operation::of::<E>();
-    let action = format!("{service}:{name}");
+    let action = action::of::<E>();
     match &error {
         SdkError::ServiceError(refusal) => {
             let status = refusal.raw().status().as_u16();
@@ -243,7 +188,8 @@ fn classify_refusal(action: &str, status: u16, code: &str, message: Option<&str>
         || is(&[
             "Throttl",
             "TooManyRequests",
-            "RequestLimitExceeded",
+            "LimitExceeded",
+            "PriorRequestNotComplete",
             "SlowDown",
         ])
     {

@@ -11,12 +11,17 @@ use aws_config::{Region, SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
 use aws_sdk_sts::config::retry::{RetryPartition, TokenBucket};
 use tokio::sync::OnceCell;
 
-use crate::{call::Recorder, error::ReadError};
+use crate::{
+    call::Recorder,
+    error::ReadError,
+    limit::{Limit, OnRetry},
+};
 
 const MAX_ATTEMPTS: u32 = 12;
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
-const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(30);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(60);
 
 type Shared = Result<Arc<dyn Any + Send + Sync>, ReadError>;
 
@@ -38,6 +43,7 @@ impl Aws {
             .with_initial_backoff(FIRST_BACKOFF)
             .with_max_backoff(LONGEST_BACKOFF);
         let timeouts = TimeoutConfig::builder()
+            .connect_timeout(CONNECT_TIMEOUT)
             .operation_attempt_timeout(ATTEMPT_TIMEOUT)
             .build();
         Self(Arc::new(Inner {
@@ -123,8 +129,10 @@ macro_rules! clients {
         impl Aws {
             $(pub fn $name(&self) -> &$sdk::Client {
                 self.0.clients.$name.get_or_init(|| {
-                    let config = $sdk::config::Builder::from(&self.0.config);
-                    let config = config.interceptor(Recorder).retry_partition(unbudgeted());
+                    let config = $sdk::config::Builder::from(&self.0.config)
+                        .interceptor(Recorder)
+                        .interceptor(OnRetry(Limit::of(stringify!($sdk))))
+                        .retry_partition(unbudgeted());
                     $sdk::Client::from_conf(config.build())
                 })
             })*

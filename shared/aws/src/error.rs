@@ -36,7 +36,9 @@ pub enum AwsError {
     OtherScope { previous: String, current: String },
     #[error("{0} Allow that action for the caller, and run again.")]
     AccessDenied(String),
-    #[error("{0} Sign in again or choose another profile, and run again.")]
+    #[error(
+        "{0} Sign in again (`aws sso login` for an SSO profile) or choose another profile, and run again."
+    )]
     Credentials(String),
     #[error("{0} Try again in a few minutes.")]
     Unavailable(String),

@@ -1,11 +1,13 @@
 //! Finds a Copilot app's stacks and reads their live state. It only ever reads.
 
+mod action;
 mod batch;
 mod call;
 mod clients;
 mod confirm;
 mod discover;
 mod error;
+mod limit;
 mod read;
 mod resources;
 mod stacks;
