@@ -13,6 +13,9 @@ pub const MAX_BYTES: usize = 256 << 20;
 /// The most JSON values in one document. Each takes far more room in memory than in the text.
 pub const MAX_VALUES: usize = 12_000_000;
 
+/// How deeply lists and objects may nest: as deeply as serde_json reads them.
+pub const MAX_DEPTH: usize = 127;
+
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum DocumentError {
     #[error("it is empty")]
@@ -21,6 +24,8 @@ pub enum DocumentError {
     TooLarge { limit: usize },
     #[error("it is too complex: the limit is about {MAX_VALUES} JSON values")]
     TooComplex,
+    #[error("it nests more than {MAX_DEPTH} levels deep")]
+    TooDeep,
     #[error("it is not text (UTF-8 or UTF-16)")]
     Binary,
     #[error("it ends too early; write or download it again")]
@@ -70,7 +75,9 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, Do
 
 /// Parses any JSON document of at most `limit` bytes.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8], limit: usize) -> Result<T, DocumentError> {
-    from_text(&decode(bytes, limit)?)
+    let text = decode(bytes, limit)?;
+    check_shape(&text)?;
+    serde_json::from_str(&text).map_err(invalid)
 }
 
 /// Parses a document that handover stored, refusing one from a newer release.
@@ -80,11 +87,12 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DocumentError> {
         format: u64,
     }
     let text = decode(bytes, MAX_BYTES)?;
+    check_shape(&text)?;
     let Header { format: found } = serde_json::from_str(&text).map_err(invalid)?;
     if found > FORMAT.into() {
         return Err(DocumentError::NewerFormat { found });
     }
-    from_text(&text)
+    serde_json::from_str(&text).map_err(invalid)
 }
 
 /// The indented text of a document, with a final newline.
@@ -93,27 +101,30 @@ pub fn write<T: Serialize>(document: &T) -> String {
     serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }
 
-fn from_text<T: DeserializeOwned>(text: &str) -> Result<T, DocumentError> {
-    if weight(text) > MAX_VALUES {
-        return Err(DocumentError::TooComplex);
-    }
-    serde_json::from_str(text).map_err(invalid)
-}
-
-/// Counts values without building them. An object counts as several, for its larger allocation.
-fn weight(text: &str) -> usize {
-    let (mut total, mut quoted, mut escaped) = (0, false, false);
+/// Counts values without building them. An object counts as several, for its larger allocation,
+/// and so does a deep value, for its indentation when it is written again.
+fn check_shape(text: &str) -> Result<(), DocumentError> {
+    let (mut total, mut depth, mut quoted, mut escaped) = (0, 0_usize, false, false);
     for byte in text.bytes() {
         match byte {
             _ if escaped => escaped = false,
             b'\\' if quoted => escaped = true,
             b'"' => quoted = !quoted,
-            b',' | b'[' if !quoted => total += 1,
-            b'{' if !quoted => total += 6,
+            _ if quoted => {}
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b',' | b'[' | b'{' => {
+                depth += usize::from(byte != b',');
+                total += depth / 16 + if byte == b'{' { 6 } else { 1 };
+                if depth > MAX_DEPTH {
+                    return Err(DocumentError::TooDeep);
+                } else if total > MAX_VALUES {
+                    return Err(DocumentError::TooComplex);
+                }
+            }
             _ => {}
         }
     }
-    total
+    Ok(())
 }
 
 fn invalid(error: serde_json::Error) -> DocumentError {
@@ -162,10 +173,7 @@ mod tests {
             "[".repeat(9999),
             "]".repeat(9999)
         );
-        assert!(matches!(
-            refusal(deep.as_bytes()),
-            DocumentError::Invalid(_)
-        ));
+        assert_eq!(refusal(deep.as_bytes()), DocumentError::TooDeep);
     }
 
     #[test]
