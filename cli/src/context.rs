@@ -1,8 +1,9 @@
 //! The options that every command takes, and the AWS configuration that follows from them.
 
-use std::time::Duration;
-
-use aws_config::{Region, SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
+use aws_config::{
+    Region, SdkConfig, profile::ProfileFileCredentialsProvider, provider_config::ProviderConfig,
+};
+use aws_sdk_sfn::config::SharedCredentialsProvider;
 
 use crate::error::CliError;
 
@@ -23,29 +24,31 @@ pub struct Context {
 impl Context {
     /// Credentials are not resolved until the first call.
     pub async fn aws_config(&self) -> Result<SdkConfig, CliError> {
-        let timeouts = TimeoutConfig::builder()
-            .connect_timeout(Duration::from_secs(5))
-            .read_timeout(Duration::from_secs(60));
-        let mut loader = aws_config::from_env()
-            .retry_config(RetryConfig::standard().with_max_attempts(6))
-            .timeout_config(timeouts.build());
+        let mut loader = handover_steps::sdk::loader();
         if let Some(profile) = &self.profile {
-            // Like the AWS CLI, a named profile wins over keys in the environment.
-            let credentials = aws_config::profile::ProfileFileCredentialsProvider::builder()
-                .profile_name(profile)
-                .build();
-            loader = loader
-                .profile_name(profile)
-                .credentials_provider(credentials);
+            loader = loader.profile_name(profile);
         }
         if let Some(region) = &self.region {
             loader = loader.region(Region::new(region.clone()));
         }
         let config = loader.load().await;
-        match config.region() {
-            Some(_) => Ok(config),
-            None => Err(CliError::NoRegion),
-        }
+        let (profile, region) = match (&self.profile, config.region().cloned()) {
+            (None, None) => return Err(CliError::NoRegion),
+            (None, Some(_)) => return Ok(config),
+            (Some(profile), None) => return Err(CliError::NoProfileRegion(profile.clone())),
+            (Some(profile), Some(region)) => (profile, region),
+        };
+        // Like the AWS CLI, a named profile wins over keys in the environment. One that assumes
+        // a role needs the region to reach STS.
+        let credentials = ProfileFileCredentialsProvider::builder()
+            .configure(&ProviderConfig::without_region().with_region(Some(region)))
+            .profile_name(profile)
+            .build();
+        let credentials = SharedCredentialsProvider::new(credentials);
+        Ok(config
+            .into_builder()
+            .credentials_provider(credentials)
+            .build())
     }
 
     pub fn set_colours(&self) {

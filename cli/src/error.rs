@@ -29,6 +29,10 @@ impl From<Exit> for ExitCode {
 pub enum CliError {
     #[error("no AWS region is set: give --region, set AWS_REGION, or use a profile that has one")]
     NoRegion,
+    #[error(
+        "the AWS profile {0} does not exist or has no region: check its name, or give --region"
+    )]
+    NoProfileRegion(String),
     #[error("cannot read {}: {source}", path.display())]
     Read { path: PathBuf, source: io::Error },
     #[error("{} was refused: {problem}", path.display())]
@@ -67,7 +71,7 @@ impl CliError {
 
     fn name(&self) -> &str {
         match self {
-            Self::NoRegion => "NoRegion",
+            Self::NoRegion | Self::NoProfileRegion(_) => "NoRegion",
             Self::Read { .. } | Self::BadFile { .. } => "BadFile",
             Self::Output(_) => "OutputFailed",
             Self::NotDeployed { .. } => "NotDeployed",

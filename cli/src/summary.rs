@@ -123,10 +123,15 @@ pub fn delivered(
     let changes = manifest.changes.as_ref();
     lines.extend(changes.and_then(|changes| change_line(changes, manifest.verdict)));
     if files.terraform_held_back {
+        let remedy = if digest.is_blocked() {
+            "Fix the blockers and run again."
+        } else {
+            "This run has no record of them. Put that run's inventory.json back and use `handover \
+             run`, or give --force if they are not in Terraform's state."
+        };
         lines.push(format!(
-            "{} was left as it was: this run's Terraform lacks stacks that an earlier run \
-             delivered, and applying it would destroy their resources. Fix the blockers and run \
-             again.",
+            "{} was left as it was: this run's Terraform lacks stacks that another run \
+             delivered, and applying it would destroy their resources. {remedy}",
             inside(paths::TERRAFORM)
         ));
     }

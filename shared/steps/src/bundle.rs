@@ -23,10 +23,8 @@ pub struct Bundle {
 impl Bundle {
     /// Every step after the inventory, in memory.
     pub fn build(inventory: &Inventory) -> Result<Self, StepError> {
-        let mut manifest = handover_engine::check(inventory);
-        let mut files = inventory_file(inventory);
-        files.extend(handover_engine::terraform(inventory, &manifest));
-        files.extend(handover_engine::retain_patches(inventory, &manifest)?);
+        let (mut manifest, mut files) = handover_engine::generate(inventory)?;
+        files.extend(inventory_file(inventory));
         files.extend(seal(&mut manifest, hashes(&files))?);
         Ok(Self { manifest, files })
     }

@@ -1,13 +1,11 @@
 //! What every function does around its step.
 
-use std::time::Duration;
-
-use aws_config::{SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
+use aws_config::SdkConfig;
 use lambda_runtime::{Diagnostic, Error, LambdaEvent, service_fn};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{StepError, store::S3Store};
+use crate::{StepError, sdk, store::S3Store};
 
 pub struct Function {
     pub config: SdkConfig,
@@ -17,14 +15,7 @@ pub struct Function {
 impl Function {
     pub async fn from_env() -> Result<Self, Error> {
         lambda_runtime::tracing::init_default_subscriber();
-        let timeouts = TimeoutConfig::builder()
-            .connect_timeout(Duration::from_secs(5))
-            .read_timeout(Duration::from_secs(60));
-        let config = aws_config::from_env()
-            .retry_config(RetryConfig::standard().with_max_attempts(6))
-            .timeout_config(timeouts.build())
-            .load()
-            .await;
+        let config = sdk::loader().load().await;
         let store = S3Store::new(&config, setting("HANDOVER_BUCKET")?);
         Ok(Self { config, store })
     }

@@ -1,9 +1,24 @@
-//! Turns the SDK's errors into ones that a person can act on.
+//! Configures the SDK, and turns its errors into ones that a person can act on.
 
-use std::error::Error;
+use std::{error::Error, time::Duration};
 
+use aws_config::{ConfigLoader, retry::RetryConfig, timeout::TimeoutConfig};
 use aws_smithy_runtime_api::client::{orchestrator::HttpResponse, result::SdkError};
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
+
+/// The environment's configuration, with enough retries for hundreds of calls to all get through.
+pub fn loader() -> ConfigLoader {
+    let retries = RetryConfig::standard()
+        .with_max_attempts(12)
+        .with_initial_backoff(Duration::from_millis(100))
+        .with_max_backoff(Duration::from_secs(5));
+    let timeouts = TimeoutConfig::builder()
+        .connect_timeout(Duration::from_secs(5))
+        .read_timeout(Duration::from_secs(60));
+    aws_config::from_env()
+        .retry_config(retries)
+        .timeout_config(timeouts.build())
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {

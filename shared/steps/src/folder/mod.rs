@@ -77,7 +77,7 @@ pub struct Installed {
     pub written: usize,
     pub unchanged: usize,
     pub removed: Vec<String>,
-    /// `terraform/` was left as it was, because a blocker made this bundle's smaller.
+    /// `terraform/` was left as it was, because this bundle's lacks some of its stacks.
     pub terraform_held_back: bool,
 }
 

@@ -165,13 +165,26 @@ fn no_link_is_followed() {
 }
 
 #[test]
-fn a_blocker_never_shrinks_the_terraform() {
-    let scratch = Scratch::holding(&[(A, "1"), (B, "1")]);
+fn a_blocker_or_a_lost_history_never_shrinks_the_terraform() {
+    let scratch = Scratch::holding(&[(A, "1"), (B, "1"), ("terraform/b.imports.tf", "")]);
     let files = [(A, "2"), (paths::REPORT_MARKDOWN, "blocked")];
     let held = bundle_with(&files, |manifest| manifest.held_back = vec!["b".into()]);
-    let unaware = bundle_with(&files, |m| m.findings = vec![Finding::new(Code::Drift, "")]);
+    let unaware = bundle_with(&files, |manifest| {
+        let mut inventory = fixture::inventory();
+        inventory.stacks = vec![fixture::stack("b", Job::Drifted)];
+        inventory.stacks[0].name = "b".into();
+        manifest.stacks = handover_engine::check(&inventory).stacks;
+        manifest.findings = vec![Finding::new(Code::Drift, "")];
+    });
+    let forgetful = bundle(&files);
     let before = contents(&scratch.path("terraform"));
-    for (blocked, force) in [(&held, false), (&held, true), (&unaware, false)] {
+    let cases = [
+        (&held, false),
+        (&held, true),
+        (&unaware, false),
+        (&forgetful, false),
+    ];
+    for (blocked, force) in cases {
         assert!(scratch.install(blocked, force).unwrap().terraform_held_back);
         assert_eq!(contents(&scratch.path("terraform")), before);
         assert_eq!(scratch.read(paths::REPORT_MARKDOWN).unwrap(), "blocked");

@@ -11,6 +11,9 @@ use super::{
 };
 use crate::bundle::Bundle;
 
+/// Only a stack has a file of this kind.
+const IMPORTS_SUFFIX: &str = ".imports.tf";
+
 #[derive(Default)]
 pub(super) struct Update<'a> {
     write: Vec<(&'a str, &'a str)>,
@@ -130,17 +133,26 @@ fn was_hardened(disk: &Disk, ledger: &Ledger, path: &str) -> Result<bool, Folder
     }
 }
 
-/// A blocked bundle lacks a stack whose Terraform is here, and does not say so. That happens when
-/// the folder was filled by runs that this bundle's history has not seen.
+/// The bundle lacks a stack whose Terraform is here, and nobody asked for that: it is blocked, or
+/// it was deleted. That happens when the folder was filled by runs outside this bundle's history.
 fn shrinks_unknowingly(disk: &Disk, ledger: &Ledger, bundle: &Bundle) -> Result<bool, FolderError> {
     let manifest = &bundle.manifest;
-    let asked_for = manifest.findings.iter().any(|f| f.code == Code::Withdrawn);
-    if asked_for || manifest.blockers().next().is_none() {
-        return Ok(false);
-    }
+    let is_blocked = manifest.blockers().next().is_some();
+    let was_asked_for = |stack| {
+        let mut findings = manifest.findings.iter();
+        findings.any(|f| f.code == Code::Withdrawn && f.stack.as_deref() == Some(stack))
+    };
     for path in ledger.files.keys() {
-        let is_stack_file = is_terraform(path) && path.matches('.').count() == 1;
-        if is_stack_file && !bundle.files.contains_key(path) && disk.size(path)?.is_some() {
+        let name = path.strip_prefix(paths::TERRAFORM);
+        let Some(stack) = name.and_then(|name| name.strip_suffix(IMPORTS_SUFFIX)) else {
+            continue;
+        };
+        let file = format!("{}{stack}.tf", paths::TERRAFORM);
+        if bundle.files.contains_key(&file) || disk.size(&file)?.is_none() {
+            continue;
+        }
+        let is_known = manifest.stacks.iter().any(|entry| entry.name == stack);
+        if !is_known || (is_blocked && !was_asked_for(stack)) {
             return Ok(true);
         }
     }
