@@ -8,11 +8,13 @@ from urllib.parse import unquote, urlsplit
 import hypercorn.asyncio
 from hypercorn.config import Config
 from ministack import app as ministack
+from ministack.core.responses import request_scope
+from ministack.core.router import extract_region
 
 from emulator.aws import OWN_CALL_MARK
 from emulator.kinds import Function, Json, Receive, Send
 from emulator.meter import Meter
-from emulator.settings import HOST
+from emulator.settings import ACCOUNT, HOST
 from emulator.shim import PORT, ApiError, json_services
 from emulator.shims import custom_resources
 
@@ -59,9 +61,11 @@ async def _front_door(scope: Json, receive: Receive, send: Send) -> None:
 async def _dispatch(
     scope: Json, headers: dict[str, str], body: bytes, receive: Receive, send: Send
 ) -> None:
-    prefix, _, operation = headers.get("x-amz-target", "").partition(".")
+    prefix, _, operation = headers.get("x-amz-target", "").rpartition(".")
     if prefix in json_services:
-        await _reply(send, *_json_call(json_services[prefix], operation, body))
+        with request_scope(ACCOUNT, extract_region(headers)):
+            answer = _json_call(json_services[prefix], operation, body)
+        await _reply(send, *answer)
         return
     unread = [{"type": "http.request", "body": body, "more_body": False}]
 

@@ -10,6 +10,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from botocore import xform_name
+from ministack.core.responses import get_region
 from ministack.services.cloudformation import provisioners
 
 from emulator import wire
@@ -17,7 +18,14 @@ from emulator.aws import Aws
 from emulator.kinds import Created, Decorator, Fields, Function, Json, Response
 
 PORT = int(os.environ["GATEWAY_PORT"])
-aws = Aws(PORT)
+
+
+class _InRequestRegion(Aws):
+    def __getitem__(self, service: str) -> Any:
+        return self.client(service, get_region())
+
+
+aws = _InRequestRegion(PORT)
 
 # Types whose provisioner calls the emulator's own API, so it must run off the event loop.
 blocking_types: set[str] = set()

@@ -34,7 +34,12 @@ class Account(Aws):
     def environment(self) -> dict[str, str]:
         """This process's variables, with its AWS and Terraform settings replaced."""
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("AWS_", "TF_"))}
-        return kept | client_variables(self.port) | {"PATH": SEARCH_PATH}
+        region = dict.fromkeys(("AWS_REGION", "AWS_DEFAULT_REGION"), self.region)
+        return kept | client_variables(self.port) | region | {"PATH": SEARCH_PATH}
+
+    def in_region(self, region: str) -> Self:
+        """The same account, with clients and an `environment` for another region."""
+        return type(self)(self.port, region)
 
     def deploy(self, *workloads: str, **settings: Any) -> Self:
         """Deploy the sample app with these workloads. `settings` are the fields of `Request`.

@@ -58,8 +58,11 @@ class Request:
 
 
 class Deployment:
+    """The environment goes to the region of `aws`. The app always lives in `REGION`."""
+
     def __init__(self, aws: Aws, request: Request) -> None:
         self.aws = aws
+        self.home = aws if aws.region == REGION else Aws(aws.port)
         self.request = request
         self.cfn = aws["cloudformation"]
         self.app, self.env = request.app, request.env
@@ -70,7 +73,7 @@ class Deployment:
             "app": self.app,
             "env": self.env,
             "account": ACCOUNT,
-            "region": REGION,
+            "region": aws.region,
             "option": request.options.__contains__,
             "outside": self._outside,
             "function_code": self._upload_function,
@@ -98,7 +101,7 @@ class Deployment:
     def _app(self) -> None:
         app, domain = self.app, self.request.domain
         name = f"{app}-infrastructure-roles"
-        if not self._find(name):
+        if self.home is self.aws and not self._find(name):
             zone = ""
             if domain:
                 made = self.aws["route53"].create_hosted_zone(Name=domain, CallerReference=app)
@@ -117,41 +120,48 @@ class Deployment:
             record |= {"domain": domain, "domainHostedZoneID": zone}
             record |= {"tags": dict(self.request.tags)} if self.request.tags else {}
             self._register("", record, self.app_tags)
-        stored = self.aws["ssm"].get_parameter(Name=f"/copilot/applications/{app}")
+        stored = self.home["ssm"].get_parameter(Name=f"/copilot/applications/{app}")
         self.values["domain"] = json.loads(stored["Parameter"]["Value"])["domain"]
 
     def _stack_set(self, wanted: list[str]) -> None:
         """Create the StackSet, or re-render it if a workload needs a new repository."""
-        name = f"{self.app}-infrastructure"
-        known = self.cfn.list_stack_sets(Status="ACTIVE")["Summaries"]
+        name, cfn = f"{self.app}-infrastructure", self.home["cloudformation"]
+        known = cfn.list_stack_sets(Status="ACTIVE")["Summaries"]
         exists = any(summary["StackSetName"] == name for summary in known)
-        shared = self._instance_outputs(name) if exists else {}
+        shared = self._instance_outputs(name, self.home) if exists else {}
         had = [arn.rpartition("/")[2] for key, arn in shared.items() if key.startswith("ECRRepo")]
         repositories = list(dict.fromkeys(had + wanted))[:_MAX_REPOSITORIES]
         if not exists or repositories != had:
             version = int(shared.get("StackSetOpId", 0)) + 1
             body = self._render("stackset", "stackset", repositories=repositories, version=version)
             if exists:
-                started = self.cfn.update_stack_set(StackSetName=name, TemplateBody=body)
+                started = cfn.update_stack_set(StackSetName=name, TemplateBody=body)
+                self.home.finish_operation(name, started["OperationId"])
             else:
-                self.cfn.create_stack_set(
+                cfn.create_stack_set(
                     StackSetName=name,
                     TemplateBody=body,
                     AdministrationRoleARN=f"arn:aws:iam::{ACCOUNT}:role/{self.app}-adminrole",
                     ExecutionRoleName=f"{self.app}-executionrole",
                     Tags=tag_list(self.app_tags),
                 )
-                started = self.cfn.create_stack_instances(
-                    StackSetName=name, Accounts=[ACCOUNT], Regions=[REGION]
-                )
-            self.aws.finish_operation(name, started["OperationId"])
-            shared = self._instance_outputs(name)
+        if not self._instance_outputs(name, self.aws):
+            started = cfn.create_stack_instances(
+                StackSetName=name, Accounts=[ACCOUNT], Regions=[self.aws.region]
+            )
+            self.home.finish_operation(name, started["OperationId"])
+        shared = self._instance_outputs(name, self.aws)
         self.values |= {"bucket": shared["PipelineBucket"], "key": shared["KMSKeyARN"]}
         self.repositories = repositories
 
-    def _instance_outputs(self, stack_set: str) -> dict[str, str]:
-        instance = self.cfn.list_stack_instances(StackSetName=stack_set)["Summaries"][0]
-        return outputs(self._find(instance["StackId"]))
+    def _instance_outputs(self, stack_set: str, aws: Aws) -> dict[str, str]:
+        """Those of the instance in the region of `aws`, if there is one."""
+        listed = self.home["cloudformation"].list_stack_instances(StackSetName=stack_set)
+        for instance in listed["Summaries"]:
+            if instance["Region"] == aws.region:
+                found = aws["cloudformation"].describe_stacks(StackName=instance["StackId"])
+                return outputs(found["Stacks"][0])
+        return {}
 
     def _environment(self) -> None:
         app, env, domain = self.app, self.env, self.values["domain"]
@@ -179,7 +189,7 @@ class Deployment:
         body = self._render("environment", "env", addons=addons, addons_url=addons_url)
         url = self._url(f"templates/{stack}", body)
         made = self._deploy(stack, parameters, self.env_tags, TemplateURL=url, RoleARN=self.role)
-        record = {"app": app, "name": env, "region": REGION, "accountID": ACCOUNT}
+        record = {"app": app, "name": env, "region": self.aws.region, "accountID": ACCOUNT}
         record |= {
             "registryURL": "",
             "executionRoleARN": self.role,
@@ -195,9 +205,9 @@ class Deployment:
         stack = f"{app}-{env}-{name}"
         for secret in workload.secrets:
             path = f"/copilot/{app}/{env}/secrets/{secret}"
-            self._put_parameter(path, SECRET_VALUE, "SecureString", self.env_tags)
+            _put_parameter(self.aws, path, SECRET_VALUE, "SecureString", self.env_tags)
         addons = Addons(self.request.addons.get(kind, ()))
-        own_image = f"{ACCOUNT}.dkr.ecr.{REGION}.amazonaws.com/{app}/{name}:v1"
+        own_image = f"{ACCOUNT}.dkr.ecr.{self.aws.region}.amazonaws.com/{app}/{name}:v1"
         usual = {
             "AppName": app,
             "EnvName": env,
@@ -274,7 +284,7 @@ class Deployment:
 
     def _url(self, folder: str, template: str) -> str:
         key = self._upload(folder, template.encode(), "yml")
-        return f"https://{self.values['bucket']}.s3.{REGION}.amazonaws.com/{key}"
+        return f"https://{self.values['bucket']}.s3.{self.aws.region}.amazonaws.com/{key}"
 
     def _upload(self, folder: str, content: bytes, suffix: str) -> str:
         key = f"manual/{folder}/{hashlib.sha256(content).hexdigest()}.{suffix}"
@@ -285,9 +295,10 @@ class Deployment:
 
     def _register(self, path: str, record: Json, tags: Json) -> None:
         value = json.dumps(record, separators=(",", ":"))
-        self._put_parameter(f"/copilot/applications/{self.app}{path}", value, "String", tags)
+        _put_parameter(self.home, f"/copilot/applications/{self.app}{path}", value, "String", tags)
 
-    def _put_parameter(self, name: str, value: str, kind: str, tags: Json) -> None:
-        ssm = self.aws["ssm"]
-        with contextlib.suppress(ssm.exceptions.ParameterAlreadyExists):
-            ssm.put_parameter(Name=name, Value=value, Type=kind, Tags=tag_list(tags))
+
+def _put_parameter(aws: Aws, name: str, value: str, kind: str, tags: Json) -> None:
+    ssm = aws["ssm"]
+    with contextlib.suppress(ssm.exceptions.ParameterAlreadyExists):
+        ssm.put_parameter(Name=name, Value=value, Type=kind, Tags=tag_list(tags))

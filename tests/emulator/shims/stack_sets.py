@@ -1,20 +1,21 @@
-"""Self-managed StackSets with at most one instance, in the emulator's account and region."""
+"""Self-managed StackSets with instances in any region of the emulator's account."""
 
 import functools
 import threading
 import uuid
 
 from botocore.exceptions import ClientError
-from ministack.core.responses import now_iso
+from ministack.core.responses import AccountRegionScopedDict, get_region, now_iso, request_scope
 from ministack.services.cloudformation import handlers, helpers
 
 from emulator.aws import CAPABILITIES
 from emulator.kinds import Function, Json
-from emulator.settings import ACCOUNT, REGION, EmulatorError
+from emulator.settings import ACCOUNT, EmulatorError
 from emulator.shim import ApiError, aws, query_action
 
 action = functools.partial(query_action, "cloudformation", handlers._ACTION_HANDLERS)
-_sets: dict[str, Json] = {}
+_sets = AccountRegionScopedDict()
+_MAX_INLINE_BYTES = 51_200
 
 
 def _find(request: Json) -> Json:
@@ -26,6 +27,8 @@ def _find(request: Json) -> Json:
 
 def _template(request: Json) -> Json:
     """The request's template, given inline or by URL: its text, and how to pass it on."""
+    if len(request.get("TemplateBody", "").encode()) > _MAX_INLINE_BYTES:
+        raise ApiError("ValidationError", f"templateBody is over {_MAX_INLINE_BYTES} bytes.")
     fields = {key: [request[key]] for key in ("TemplateBody", "TemplateURL") if key in request}
     body, error = helpers._resolve_document(fields, "TemplateBody", "TemplateURL", "Template")
     if error:
@@ -39,31 +42,38 @@ def _stack_request(stack_set: Json) -> Json:
     return given | stack_set["source"] | {"Capabilities": CAPABILITIES}
 
 
-def _require_local(request: Json) -> None:
-    if request.get("Accounts") != [ACCOUNT] or request.get("Regions") != [REGION]:
-        raise ApiError("ValidationError", f"The emulator has only account {ACCOUNT} in {REGION}.")
+def _regions(request: Json) -> list[str]:
+    if request.get("Accounts") != [ACCOUNT]:
+        raise ApiError("ValidationError", f"The emulator has only account {ACCOUNT}.")
+    return request["Regions"]
 
 
-def _require_idle(stack_set: Json) -> None:
+def _require_ready(stack_set: Json, request: Json) -> None:
+    if request.get("OperationId") in stack_set["operations"]:
+        raise ApiError("OperationIdAlreadyExistsException", "The operation ID is in use.", 409)
     if any(operation["Status"] == "RUNNING" for operation in stack_set["operations"].values()):
         raise ApiError("OperationInProgressException", "Another operation is in progress.", 409)
 
 
-def _start(stack_set: Json, kind: str, work: Function) -> Json:
-    """Run `work` in the background as a StackSet operation."""
-    _require_idle(stack_set)
-    operation = {
-        "OperationId": str(uuid.uuid4()),
+def _start(request: Json, kind: str, regions: list[str], work: Function) -> Json:
+    """Run `work(region)` for each region in the background, as a StackSet operation."""
+    stack_set = _find(request)
+    _require_ready(stack_set, request)
+    operation: Json = {
+        "OperationId": request.get("OperationId") or str(uuid.uuid4()),
         "StackSetId": stack_set["StackSetId"],
         "Action": kind,
         "Status": "RUNNING",
         "CreationTimestamp": now_iso(),
+        "regions": regions,
     }
     stack_set["operations"][operation["OperationId"]] = operation
 
     def run() -> None:
         try:
-            work()
+            for region in regions:
+                with request_scope(ACCOUNT, region):
+                    work(region)
             operation.update(Status="SUCCEEDED", EndTimestamp=now_iso())
         except (EmulatorError, ClientError) as error:
             operation.update(Status="FAILED", StatusReason=str(error), EndTimestamp=now_iso())
@@ -88,10 +98,10 @@ def _create(request: Json) -> Json:
     _sets[name] = {"Parameters": [], "Capabilities": [], "Tags": [], **request} | {
         **_template(request),
         "StackSetId": identifier,
-        "StackSetARN": f"arn:aws:cloudformation:{REGION}:{ACCOUNT}:stackset/{identifier}",
+        "StackSetARN": f"arn:aws:cloudformation:{get_region()}:{ACCOUNT}:stackset/{identifier}",
         "Status": "ACTIVE",
         "PermissionModel": "SELF_MANAGED",
-        "instance": None,
+        "instances": {},  # by region
         "operations": {},
     }
     return _sets[name]
@@ -100,7 +110,7 @@ def _create(request: Json) -> Json:
 @action("UpdateStackSet")
 def _update(request: Json) -> Json:
     stack_set = _find(request)
-    _require_idle(stack_set)
+    _require_ready(stack_set, request)
     previous = {p["ParameterKey"]: p for p in stack_set["Parameters"]}
     stack_set |= request | _template(request) | {"StackSetName": stack_set["StackSetName"]}
     stack_set["Parameters"] = [
@@ -108,61 +118,79 @@ def _update(request: Json) -> Json:
         for p in stack_set["Parameters"]
     ]
 
-    def work() -> None:
-        if not (stack := stack_set["instance"]):
-            return
-        try:
-            aws["cloudformation"].update_stack(StackName=stack, **_stack_request(stack_set))
-        except ClientError as error:
-            if "No updates" in str(error):
-                return
-            raise
-        aws.settle(stack, "UPDATE_COMPLETE")
+    for instance in stack_set["instances"].values():
+        instance["Status"] = "OUTDATED"
+    regions = _regions(request) if "Regions" in request else list(stack_set["instances"])
+    return _start(request, "UPDATE", regions, functools.partial(_bring_up_to_date, stack_set))
 
-    return _start(stack_set, "UPDATE", work)
+
+@action("UpdateStackInstances")
+def _update_instances(request: Json) -> Json:
+    work = functools.partial(_bring_up_to_date, _find(request))
+    return _start(request, "UPDATE", _regions(request), work)
+
+
+def _bring_up_to_date(stack_set: Json, region: str) -> None:
+    if not (instance := stack_set["instances"].get(region)):
+        raise EmulatorError(f"There is no instance in {region}.")
+    stack = instance["StackId"]
+    try:
+        aws["cloudformation"].update_stack(StackName=stack, **_stack_request(stack_set))
+        aws.settle(stack, "UPDATE_COMPLETE")
+    except ClientError as error:
+        if "No updates" not in str(error):
+            raise
+    instance["Status"] = "CURRENT"
 
 
 @action("DeleteStackSet")
 def _delete(request: Json) -> None:
     stack_set = _find(request)
-    if stack_set["instance"]:
+    _require_ready(stack_set, request)
+    if stack_set["instances"]:
         raise ApiError("StackSetNotEmptyException", "StackSet is not empty", 409)
     del _sets[stack_set["StackSetName"]]
 
 
 @action("CreateStackInstances")
 def _create_instances(request: Json) -> Json:
-    _require_local(request)
     stack_set = _find(request)
 
-    def work() -> None:
-        if not stack_set["instance"]:
-            name = f"StackSet-{stack_set['StackSetName']}-{uuid.uuid4()}"
-            made = aws["cloudformation"].create_stack(StackName=name, **_stack_request(stack_set))
-            stack_set["instance"] = made["StackId"]
-            aws.settle(made["StackId"], "CREATE_COMPLETE")
+    def work(region: str) -> None:
+        if region in stack_set["instances"]:
+            return
+        name = f"StackSet-{stack_set['StackSetName']}-{uuid.uuid4()}"
+        made = aws["cloudformation"].create_stack(StackName=name, **_stack_request(stack_set))
+        stack_set["instances"][region] = {
+            "StackSetId": stack_set["StackSetId"],
+            "Account": ACCOUNT,
+            "Region": region,
+            "StackId": made["StackId"],
+            "Status": "CURRENT",
+            "StackInstanceStatus": {"DetailedStatus": "SUCCEEDED"},
+        }
+        aws.settle(made["StackId"], "CREATE_COMPLETE")
 
-    return _start(stack_set, "CREATE", work)
+    return _start(request, "CREATE", _regions(request), work)
 
 
 @action("DeleteStackInstances")
 def _delete_instances(request: Json) -> Json:
-    _require_local(request)
-    stack_set = _find(request)
+    instances = _find(request)["instances"]
 
-    def work() -> None:
-        if (stack := stack_set["instance"]) and not request.get("RetainStacks"):
-            aws["cloudformation"].delete_stack(StackName=stack)
-            aws.settle(stack, "DELETE_COMPLETE")
-        stack_set["instance"] = None
+    def work(region: str) -> None:
+        if region in instances and not request.get("RetainStacks"):
+            aws["cloudformation"].delete_stack(StackName=instances[region]["StackId"])
+            aws.settle(instances[region]["StackId"], "DELETE_COMPLETE")
+        instances.pop(region, None)
 
-    return _start(stack_set, "DELETE", work)
+    return _start(request, "DELETE", _regions(request), work)
 
 
 @action("DescribeStackSet")
 def _describe(request: Json) -> Json:
     stack_set = _find(request)
-    return {"StackSet": stack_set | {"Regions": [REGION] if stack_set["instance"] else []}}
+    return {"StackSet": stack_set | {"Regions": list(stack_set["instances"])}}
 
 
 @action("ListStackSets")
@@ -172,16 +200,7 @@ def _list(request: Json) -> Json:
 
 @action("ListStackInstances")
 def _list_instances(request: Json) -> Json:
-    stack_set = _find(request)
-    summary = {
-        "StackSetId": stack_set["StackSetId"],
-        "Account": ACCOUNT,
-        "Region": REGION,
-        "StackId": stack_set["instance"],
-        "Status": "CURRENT",
-        "StackInstanceStatus": {"DetailedStatus": "SUCCEEDED"},
-    }
-    return {"Summaries": [summary] if stack_set["instance"] else []}
+    return {"Summaries": list(_find(request)["instances"].values())}
 
 
 @action("DescribeStackSetOperation")
@@ -196,4 +215,6 @@ def _list_operations(request: Json) -> Json:
 
 @action("ListStackSetOperationResults")
 def _list_operation_results(request: Json) -> Json:
-    return {"Summaries": [_operation(request) | {"Account": ACCOUNT, "Region": REGION}]}
+    operation = _operation(request)
+    places = ({"Account": ACCOUNT, "Region": region} for region in operation["regions"])
+    return {"Summaries": [operation | place for place in places]}
