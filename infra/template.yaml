@@ -251,10 +251,19 @@ Resources:
                   # CloudFront
                   # CloudWatch
                   # CodeBuild
+                  - codebuild:BatchGetProjects
                   # CodePipeline
+                  - codeconnections:GetConnection
+                  - codeconnections:ListTagsForResource
+                  - codepipeline:GetPipeline
+                  - codepipeline:GetPipelineState
+                  - codepipeline:ListTagsForResource
+                  - codestar-connections:GetConnection
+                  - codestar-connections:ListTagsForResource
                   # DynamoDB
                   # EC2
                   - ec2:DescribeInternetGateways
+                  - ec2:DescribeRegions
                   - ec2:DescribeRouteTables
                   - ec2:DescribeSecurityGroupRules
                   - ec2:DescribeSecurityGroups
@@ -262,6 +271,10 @@ Resources:
                   - ec2:DescribeVpcAttribute
                   - ec2:DescribeVpcs
                   # ECR
+                  - ecr:DescribeRepositories
+                  - ecr:GetLifecyclePolicy
+                  - ecr:GetRepositoryPolicy
+                  - ecr:ListTagsForResource
                   # ECS
                   - ecs:DescribeClusters
                   - ecs:DescribeTaskDefinition

@@ -19,13 +19,16 @@ const STACKS_FOR_LISTINGS: usize = 12;
 const MAX_READS: usize = 3;
 const DELETED: &str = "DELETE_COMPLETE";
 
+/// Values by region, and then by export name.
+pub(crate) type Exports = BTreeMap<String, BTreeMap<String, String>>;
+
 /// It holds parameter and output values, so it is stored and never passed between states.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Batch {
     names: Vec<String>,
     /// The named stacks as discovery saw them, and the environment for its outputs.
     context: Inventory,
-    exports: BTreeMap<String, String>,
+    exports: Exports,
     prefers_listings: bool,
 }
 
@@ -38,12 +41,13 @@ impl Batch {
     pub(crate) fn divide(
         inventory: &Inventory,
         stacks: Vec<StackRecord>,
-        exports: &BTreeMap<String, String>,
+        exports: &Exports,
     ) -> Vec<Self> {
         let mut empty = Self {
             names: Vec::new(),
             context: Inventory {
                 history: Default::default(),
+                stack_sets: Vec::new(),
                 ..inventory.clone()
             },
             exports: exports.clone(),
@@ -189,8 +193,9 @@ async fn read(
         roles: &Roles::new(),
     };
     let imports = lookup.evaluator(&template).imports().into_iter();
+    let exports = batch.exports.get(&stack.region);
     stack.imports = imports
-        .filter_map(|name| Some((name.clone(), batch.exports.get(&name)?.clone())))
+        .filter_map(|name| Some((name.clone(), exports?.get(&name)?.clone())))
         .collect();
     resources::read_all(aws, &batch.context, stack, &template, listings)
         .await

@@ -13,6 +13,7 @@ use crate::{
     names,
     patches::Patches,
     plan::Plan,
+    stack_sets,
     survey::{StackSurvey, Survey, is_named},
 };
 
@@ -73,6 +74,7 @@ pub fn manifest(survey: &Survey, plan: &Plan, patches: &Patches) -> Manifest {
     manifest.stacks = listed()
         .map(|s| stack_entry(inventory, s, &kept, &dependencies, patches))
         .collect();
+    manifest.stack_sets = stack_sets::entries(inventory, &manifest, patches);
     manifest.imports = imports(plan, &manifest.stacks);
     manifest.resources = listed().flat_map(|s| resource_entries(s, &kept)).collect();
     manifest.cleanup = cleanup::list(survey, &manifest);
@@ -240,7 +242,10 @@ fn imports(plan: &Plan, stacks: &[StackEntry]) -> Vec<Import> {
 }
 
 fn verdict(manifest: &Manifest) -> Verdict {
-    let any = |fate| manifest.stacks.iter().any(|stack| stack.fate == fate);
+    let any = |fate| {
+        manifest.stacks.iter().any(|stack| stack.fate == fate)
+            || manifest.stack_sets.iter().any(|set| set.fate == fate)
+    };
     // Keeping a stack contains its blockers. Nothing contains those of one that is gone.
     let is_contained = |finding: &Finding| {
         let stack = finding.stack.as_ref().and_then(|name| manifest.stack(name));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use handover_model::{Finding, Inventory, StackKind, StackRecord};
 
-use crate::survey::Survey;
+use crate::{stack_sets, survey::Survey};
 
 /// For each stack, the others in the scope that it needs.
 pub type Dependencies<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
@@ -21,7 +21,7 @@ pub fn dependencies<'a>(survey: &Survey<'a>) -> Dependencies<'a> {
             .outputs
             .values()
             .filter_map(|output| output.export.as_deref());
-        exporters.extend(exports.map(|export| (export, stack.name.as_str())));
+        exporters.extend(exports.map(|export| ((&stack.region, export), stack.name.as_str())));
     }
     let foundations: Vec<_> = stacks
         .iter()
@@ -35,7 +35,7 @@ pub fn dependencies<'a>(survey: &Survey<'a>) -> Dependencies<'a> {
             record
                 .imports
                 .keys()
-                .filter_map(|name| exporters.get(name.as_str())),
+                .filter_map(|name| exporters.get(&(&record.region, name.as_str()))),
         );
         let below = foundations
             .iter()
@@ -58,7 +58,10 @@ fn foundation_for(kind: StackKind) -> Option<StackKind> {
 }
 
 pub fn is_named_by_keep(stack: &StackRecord, name: &str) -> bool {
-    stack.name == name || stack.workload() == Some(name)
+    let is_its_set = stack.kind == StackKind::StackSetInstance
+        && name.ends_with("-infrastructure")
+        && stack.name.starts_with(&format!("StackSet-{name}-"));
+    stack.name == name || stack.workload() == Some(name) || is_its_set
 }
 
 pub fn is_asked_to_keep(inventory: &Inventory, stack: &StackRecord) -> bool {
@@ -111,12 +114,13 @@ fn spread<'a>(
     dependencies: &Dependencies<'a>,
     causes: impl Iterator<Item = (&'a StackRecord, String)>,
 ) -> Kept<'a> {
+    let family = |stack| {
+        let root = inventory.root(stack);
+        stack_sets::owner(inventory, root).map_or(&root.name, |set| &set.name)
+    };
     let mut families: HashMap<_, Vec<_>> = HashMap::new();
     for stack in &inventory.stacks {
-        families
-            .entry(&inventory.root(stack).name)
-            .or_default()
-            .push(stack);
+        families.entry(family(stack)).or_default().push(stack);
     }
     let mut kept = Kept::new();
     let mut pending: std::collections::VecDeque<_> = causes.collect();
@@ -126,11 +130,7 @@ fn spread<'a>(
             continue;
         }
         kept.insert(name, reason);
-        for &relative in families
-            .get(&inventory.root(stack).name)
-            .into_iter()
-            .flatten()
-        {
+        for &relative in families.get(family(stack)).into_iter().flatten() {
             pending.push_back((relative, format!("it goes or stays with {name}")));
         }
         for needed in dependencies

@@ -20,6 +20,7 @@ pub fn prefix(inventory: &Inventory, stack: &StackRecord) -> String {
                 )
             }
             StackKind::Workload => format!("{env}_{}", stack.workload().unwrap_or(&stack.name)),
+            StackKind::Addons if inventory.root(stack).name == stack.name => orphan(env, stack),
             StackKind::Addons => match logical_id_in_parent(inventory, stack) {
                 Some("AddonsStack") | None => "addons".into(),
                 Some(logical_id) => logical_id.into(),
@@ -28,6 +29,31 @@ pub fn prefix(inventory: &Inventory, stack: &StackRecord) -> String {
         .collect();
     words.reverse();
     identifier(&words.join("_"))
+}
+
+/// What the prefix of a nested stack was while its parents stood. Its tags are theirs, and its
+/// name is its parent's, its logical ID and a random word.
+fn orphan(env: &str, stack: &StackRecord) -> String {
+    let below = stack.name.split_once("-AddonsStack-").map(|(_, rest)| rest);
+    let mut words = vec![env];
+    words.extend(stack.workload());
+    match below {
+        Some(rest) => {
+            words.push("addons");
+            words.extend(rest.split('-').skip(1).step_by(2));
+        }
+        None => words.extend(stack.name.rsplit('-').nth(1)),
+    }
+    words.join("_")
+}
+
+pub fn resource(stack: &StackRecord, prefix: &str, logical_id: &str, suffix: &str) -> String {
+    match logical_id.strip_prefix("ECRRepo") {
+        Some(workload) if stack.kind == StackKind::StackSetInstance => {
+            identifier(&format!("{prefix}_{workload}_{suffix}"))
+        }
+        _ => identifier(&format!("{prefix}_{logical_id}_{suffix}")),
+    }
 }
 
 pub fn logical_id_in_parent<'a>(inventory: &'a Inventory, stack: &StackRecord) -> Option<&'a str> {
@@ -81,6 +107,33 @@ mod tests {
             "app_ecr_repoweb_front"
         );
         assert_eq!(identifier("1 \"${é}\".x"), "_1_x");
+    }
+
+    #[test]
+    fn an_orphan_keeps_the_prefix_that_it_had() {
+        let mut inventory = Inventory::default();
+        inventory.input.env = Some("prod".into());
+        let of = |name: &str, workload: Option<&str>| {
+            let tag = workload.map(|name| ("copilot-service".into(), name.into()));
+            let stack = StackRecord {
+                name: name.into(),
+                kind: StackKind::Addons,
+                parent: Some("deleted".into()),
+                tags: tag.into_iter().collect(),
+                ..StackRecord::default()
+            };
+            prefix(&inventory, &stack)
+        };
+        assert_eq!(of("shop-prod-AddonsStack-1A", None), "prod_addons");
+        assert_eq!(
+            of("shop-prod-api-AddonsStack-1A", Some("api")),
+            "prod_api_addons"
+        );
+        assert_eq!(
+            of("shop-prod-web-AddonsStack-1A-Cache-2B", Some("web")),
+            "prod_web_addons_cache"
+        );
+        assert_eq!(of("shop-prod-web-Extra-1A", Some("web")), "prod_web_extra");
     }
 
     #[test]

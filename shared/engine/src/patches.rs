@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use handover_model::{Files, Inventory, Manifest, StackRecord, paths, sha256};
 use handover_template::Template;
 
-use crate::{Roles, StackLookup, declared::nested_stack};
+use crate::{Roles, StackLookup, declared::nested_stack, stack_sets};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the template of {stack} passed the check but cannot be patched ({reason}); run again")]
@@ -21,7 +21,7 @@ pub struct Patch {
     pub url: Option<String>,
 }
 
-/// By stack name. An error is the reason why the stack's template was refused.
+/// By stack or StackSet name. An error is the reason why the stack's template was refused.
 pub type Patches<'a> = BTreeMap<&'a str, Result<Patch, String>>;
 
 /// A stack whose template cannot be parsed has no entry, and is reported for that.
@@ -29,7 +29,7 @@ pub fn of(inventory: &Inventory) -> Patches<'_> {
     let mut stacks: Vec<_> = inventory
         .stacks
         .iter()
-        .filter(|stack| !stack.gone)
+        .filter(|stack| !stack.gone && stack_sets::owner(inventory, stack).is_none())
         .collect();
     // A parent's patch names its children's by their hash.
     stacks.sort_by_key(|stack| std::cmp::Reverse(inventory.lineage(stack).count()));
@@ -40,6 +40,7 @@ pub fn of(inventory: &Inventory) -> Patches<'_> {
             patches.insert(&stack.name, patch);
         }
     }
+    stack_sets::add_patches(inventory, &mut patches);
     patches
 }
 
@@ -107,12 +108,14 @@ fn bucket_url(template_url: &str) -> Option<String> {
 
 pub fn files(mut patches: Patches, manifest: &Manifest) -> Result<Files, EngineError> {
     let mut files = Files::new();
-    for stack in manifest.stacks.iter().filter(|stack| stack.patch.is_some()) {
+    let stacks = manifest.stacks.iter().map(|it| (&it.name, &it.patch));
+    let sets = manifest.stack_sets.iter().map(|it| (&it.name, &it.patch));
+    for (name, _) in stacks.chain(sets).filter(|(_, patch)| patch.is_some()) {
         let patch = patches
-            .remove(stack.name.as_str())
+            .remove(name.as_str())
             .unwrap_or(Err("it is missing".into()));
         let patch = patch.map_err(|reason| EngineError {
-            stack: stack.name.clone(),
+            stack: name.clone(),
             reason,
         })?;
         files.insert(patch.path, patch.text);

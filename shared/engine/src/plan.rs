@@ -10,7 +10,8 @@ use handover_hcl::Input;
 use handover_model::{Code, Finding};
 
 use crate::{
-    names::{Namespace, identifier},
+    names::{self, Namespace},
+    regions,
     survey::Survey,
     variables::Variables,
 };
@@ -23,6 +24,7 @@ pub struct Plan<'a> {
 
 pub struct Planned<'a> {
     pub stack: &'a str,
+    pub region: &'a str,
     pub logical_id: &'a str,
     pub name: String,
     pub draft: Draft,
@@ -39,6 +41,7 @@ impl Planned<'_> {
 impl<'a> Plan<'a> {
     /// Takes the drafts out of the survey.
     pub fn of(survey: &mut Survey<'a>) -> Self {
+        let inventory = survey.inventory;
         let mut stacks: Vec<_> = survey.stacks.iter_mut().collect();
         stacks.sort_by_key(|stack| (stack.record.created_at, &stack.record.name));
         let (mut plan, mut names, mut variables) =
@@ -48,6 +51,7 @@ impl<'a> Plan<'a> {
             for resource in &mut stack.resources {
                 let (stack_name, logical_id) = (&*stack.record.name, &*resource.record.logical_id);
                 for draft in std::mem::take(&mut resource.drafts) {
+                    let draft = regions::place(draft, stack.record, inventory);
                     match owners.entry((draft.terraform_type, draft.import_id.clone())) {
                         Entry::Vacant(entry) => {
                             entry.insert((
@@ -71,13 +75,14 @@ impl<'a> Plan<'a> {
                         }
                     }
                     let wanted =
-                        identifier(&format!("{}_{logical_id}_{}", stack.prefix, draft.suffix));
+                        names::resource(stack.record, &stack.prefix, logical_id, &draft.suffix);
                     let name = names.claim(draft.terraform_type, wanted, &draft.import_id);
                     if resource.unmanaged {
                         continue;
                     }
                     let mut planned = Planned {
                         stack: stack_name,
+                        region: &stack.record.region,
                         logical_id,
                         name,
                         draft,

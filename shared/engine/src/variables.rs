@@ -28,6 +28,7 @@ impl Variables {
             name: resource_name,
             draft,
             inputs,
+            ..
         } = resource;
         draft.body.for_each_leaf(&mut |argument, leaf| {
             let meaning = match leaf {

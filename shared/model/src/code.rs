@@ -107,6 +107,21 @@ codes! {
     PipelineDeploys "pipeline-deploys" Warning
         "A Copilot pipeline deploys to this scope. One push would undo the retain patch, or create a deleted stack again. The finding's `path` is the pipeline's ARN."
         "Stop it with the command in the message. `handover retain` and `handover teardown` refuse until then."
+    PipelineStopped "pipeline-stopped" Note
+        "A Copilot pipeline has a stage that deploys to this scope, and that stage is stopped. The finding's `path` is the pipeline's ARN."
+        "Leave it stopped until you have removed the stage or replaced its actions."
+    PipelinesUnchecked "pipelines-unchecked" Warning
+        "The app's pipelines are in another account, or in a region that was not found. `handover retain` and `handover teardown` cannot see whether one deploys here."
+        "Run `handover run` without `--env` where the app lives. Its report gives the command that stops each pipeline."
+    EnvironmentOnCopilot "environment-on-copilot" Blocker
+        "An environment still has stacks, which need the app layer."
+        "Hand that environment off and tear it down first: run with `--env NAME` in its region."
+    EnvironmentElsewhere "environment-elsewhere" Blocker
+        "An environment is in another account, where this run cannot see whether it still has stacks."
+        "Hand it off and tear it down there. Then add it to `handed_off_envs` (`--handed-off-env NAME`)."
+    StackSetInstance "stack-set-instance" Blocker
+        "The app's StackSet has an instance that cannot be handed off with it."
+        "Detach that instance with `aws cloudformation delete-stack-instances --retain-stacks`, which deletes nothing, and run again."
     TaskStack "task-stack" Warning
         "A stack made by `copilot task run` belongs to no workload and is not handed off."
         "Delete it with `copilot task delete` when you no longer need it, before you delete the environment's execution role."

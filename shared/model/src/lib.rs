@@ -7,6 +7,7 @@ mod finding;
 mod input;
 mod inventory;
 mod manifest;
+mod pipeline;
 
 pub use changes::{Changes, DriftedProperty, Summary};
 pub use code::Code;
@@ -20,6 +21,7 @@ pub use manifest::{
     Cleanup, Import, Loss, Manifest, ResourceEntry, ResourceFate, StackEntry, StackFate,
     StackSetEntry, Verdict,
 };
+pub use pipeline::{Pipeline, PipelineStage};
 
 /// Paths inside a bundle.
 pub mod paths {

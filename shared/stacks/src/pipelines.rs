@@ -1,12 +1,11 @@
-//! Whether a Copilot pipeline can deploy to a scope. One push would undo a retain patch, or
-//! create a deleted stack again.
+//! Refuses while a Copilot pipeline can deploy to the bundle's scope.
 
 use std::collections::BTreeSet;
 
 use aws_sdk_codepipeline::types::{StageDeclaration, StageExecutionStatus, StageState};
 use handover_gates::{Reason, Refusal};
-use handover_model::{Code, Manifest, Scope};
-use serde::{Deserialize, Serialize};
+pub use handover_model::Pipeline;
+use handover_model::{Code, Manifest, PipelineStage, Scope};
 
 use crate::{
     Clients, Error,
@@ -14,51 +13,8 @@ use crate::{
     read,
 };
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Pipeline {
-    pub name: String,
-    pub region: String,
-}
-
-/// A stage that deploys to the scope.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct DeployStage {
-    pub name: String,
-    /// The transition into the stage lets executions in.
-    pub open: bool,
-    /// The ID of an execution that is inside the stage now.
-    pub running: Option<String>,
-}
-
-impl DeployStage {
-    pub fn can_deploy(&self) -> bool {
-        self.open || self.running.is_some()
-    }
-}
-
-impl Pipeline {
-    /// The command that keeps this pipeline from deploying through `stage`.
-    pub fn stop_command(&self, stage: &DeployStage) -> String {
-        let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
-        let action = match &stage.running {
-            Some(id) if !stage.open => {
-                format!(
-                    "stop-pipeline-execution --pipeline-execution-id {}",
-                    quote(id)
-                )
-            }
-            _ => format!(
-                "disable-stage-transition --stage-name {} --transition-type Inbound --reason handover",
-                quote(&stage.name)
-            ),
-        };
-        let (name, region) = (quote(&self.name), quote(&self.region));
-        format!("aws codepipeline {action} --pipeline-name {name} --region {region}")
-    }
-}
-
 /// The pipelines that the app's stacks hold in one region.
-pub async fn find(aws: &Clients, region: &str, app: &str) -> Result<Vec<Pipeline>, Error> {
+async fn find(aws: &Clients, region: &str, app: &str) -> Result<Vec<Pipeline>, Error> {
     let mut found = Vec::new();
     for stack in read::app_stacks(aws, region, app).await? {
         // Older pipeline stacks have no tag of their own, so look inside all that could be one.
@@ -78,13 +34,8 @@ pub async fn find(aws: &Clients, region: &str, app: &str) -> Result<Vec<Pipeline
     Ok(found)
 }
 
-/// The stages of `pipeline` that deploy to the scope, open or not. For the app layer, those
-/// that deploy to any environment. A pipeline that no longer exists has none.
-pub async fn deploy_stages(
-    aws: &Clients,
-    pipeline: &Pipeline,
-    scope: &Scope,
-) -> Result<Vec<DeployStage>, Error> {
+/// A pipeline that no longer exists has no stages.
+async fn stages(aws: &Clients, pipeline: &Pipeline) -> Result<Vec<PipelineStage>, Error> {
     let (client, name) = (aws.codepipeline(&pipeline.region), &pipeline.name);
     let answer = client.get_pipeline().name(name).send().await;
     let declared = match answer.during("codepipeline:GetPipeline", name) {
@@ -92,43 +43,28 @@ pub async fn deploy_stages(
         answer => answer?.pipeline.map(|p| p.stages).unwrap_or_default(),
     };
     let answer = client.get_pipeline_state().name(name).send().await;
-    let states = answer.during("codepipeline:GetPipelineState", name)?;
-    let state = |name: &str| {
-        states
-            .stage_states()
-            .iter()
-            .find(|s| s.stage_name() == Some(name))
-    };
-    let stages = declared.iter().filter(|stage| deploys_to(stage, scope));
-    Ok(stages
-        .map(|stage| deploy_stage(&stage.name, state(&stage.name)))
-        .collect())
+    let state = answer.during("codepipeline:GetPipelineState", name)?;
+    let stages = declared.iter().map(|it| stage(it, state.stage_states()));
+    Ok(stages.collect())
 }
 
-fn deploys_to(stage: &StageDeclaration, scope: &Scope) -> bool {
-    if let Some(env) = stage.name.strip_prefix("DeployTo-") {
-        return scope.env.as_ref().is_none_or(|wanted| wanted == env);
-    }
-    // An override can rename a stage, or add one.
-    let prefix = format!("{}-", scope.to_string().replace('/', "-"));
-    let settings = stage
-        .actions
-        .iter()
-        .filter_map(|action| action.configuration());
-    let mut stacks = settings.filter_map(|settings| settings.get("StackName"));
-    stacks.any(|stack| format!("{stack}-").starts_with(&prefix))
-}
-
-fn deploy_stage(name: &str, state: Option<&StageState>) -> DeployStage {
+fn stage(declared: &StageDeclaration, states: &[StageState]) -> PipelineStage {
     use StageExecutionStatus::{InProgress, Stopping};
+    let state = states
+        .iter()
+        .find(|s| s.stage_name() == Some(&declared.name));
     let transition = state.and_then(|state| state.inbound_transition_state());
     let latest = state.and_then(|state| state.latest_execution());
-    DeployStage {
-        name: name.into(),
-        open: transition.is_none_or(|transition| transition.enabled),
-        running: latest
-            .filter(|run| matches!(run.status, InProgress | Stopping))
-            .map(|run| run.pipeline_execution_id.clone()),
+    let running = latest.filter(|run| matches!(run.status, InProgress | Stopping));
+    let actions = || declared.actions.iter();
+    let stacks = actions().filter_map(|action| action.configuration()?.get("StackName"));
+    PipelineStage {
+        name: declared.name.clone(),
+        stacks: stacks.cloned().collect(),
+        roles: actions().filter_map(|a| a.role_arn.clone()).collect(),
+        is_open: transition.is_none_or(|transition| transition.enabled),
+        execution: running.map(|run| run.pipeline_execution_id.clone()),
+        is_stopping: running.is_some_and(|run| run.status == Stopping),
     }
 }
 
@@ -139,7 +75,7 @@ pub(crate) async fn of_bundle(aws: &Clients, manifest: &Manifest) -> Result<Vec<
     for finding in manifest
         .findings
         .iter()
-        .filter(|f| f.code == Code::PipelineDeploys)
+        .filter(|f| matches!(f.code, Code::PipelineDeploys | Code::PipelineStopped))
     {
         let arn = finding.path.as_deref().unwrap_or("pipeline");
         match arn.split(':').collect::<Vec<_>>()[..] {
@@ -167,14 +103,18 @@ pub(crate) async fn check_stopped(
 ) -> Result<(), Error> {
     let mut refusals = Vec::new();
     for pipeline in pipelines {
-        let stages = deploy_stages(aws, pipeline, scope).await?;
-        refusals.extend(stages.iter().filter(|stage| stage.can_deploy()).map(|stage| {
+        let stages = stages(aws, pipeline).await?;
+        let deploying = stages.iter().filter(|stage| stage.deploys_to(scope));
+        for command in deploying.filter_map(|stage| pipeline.stop_command(stage)) {
             let message = format!(
-                "The pipeline can still deploy to {scope}, which would undo the retain patch or create a deleted stack again. Stop it with `{}`",
-                pipeline.stop_command(stage)
+                "The pipeline can still deploy to {scope}, which would undo the retain patch or create a deleted stack again. Stop it with `{command}`"
             );
-            Refusal::new(Reason::PipelineActive, &pipeline.name, message)
-        }));
+            refusals.push(Refusal::new(
+                Reason::PipelineActive,
+                &pipeline.name,
+                message,
+            ));
+        }
     }
     refuse_any(refusals)
 }

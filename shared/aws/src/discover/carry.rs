@@ -7,7 +7,7 @@ use handover_model::{Code, Finding, Inventory, Manifest, StackRecord};
 use super::place;
 use crate::AwsError;
 
-/// Takes the history over from the previous run, and returns that run's stacks.
+/// Takes the history and the StackSet over from the previous run, and returns that run's stacks.
 pub fn earlier_stacks(
     inventory: &mut Inventory,
     previous: Option<(Inventory, Manifest)>,
@@ -24,6 +24,7 @@ pub fn earlier_stacks(
         });
     }
     inventory.history = previous.history.after(&manifest);
+    inventory.stack_sets = previous.stack_sets;
     Ok(previous.stacks)
 }
 

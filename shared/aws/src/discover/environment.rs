@@ -6,8 +6,11 @@ use handover_catalog::values::ValueExt;
 use handover_model::{Code, Finding, Inventory, StackKind, StackRecord};
 use serde_json::Value;
 
-use super::{place, records, tags};
-use crate::{Aws, AwsError, stacks::with_nested};
+use super::{home, pipelines, place, records, tags};
+use crate::{
+    Aws, AwsError,
+    stacks::{self, with_nested},
+};
 
 const MAX_STACK_NAME_LENGTH: usize = 128;
 
@@ -18,7 +21,7 @@ pub async fn stacks(
     inventory: &mut Inventory,
     env: &str,
     all: &[StackRecord],
-    was_run_before: bool,
+    earlier: &[StackRecord],
 ) -> Result<Vec<StackRecord>, AwsError> {
     let app = inventory.input.app.clone();
     let is_tagged =
@@ -40,24 +43,49 @@ pub async fn stacks(
         }
     }
 
-    let path = records::environments_path(&app);
-    let listed = records::under(aws, &path).await;
-    if roots.is_empty() && !was_run_before {
-        return Err(not_found(aws, inventory, env, all, listed?).await?);
+    if roots.is_empty() && earlier.is_empty() {
+        let listed = records::under(aws, &records::environments_path(&app)).await?;
+        return Err(not_found(aws, inventory, env, all, listed).await?);
     }
-    match listed {
-        Ok(listed) if listed.contains_key(env) => {
-            inventory
-                .records
-                .push(records::for_cleanup(aws, format!("{path}/{env}")));
+    match home::find(aws, inventory, all).await {
+        Some(home) if home.region() == aws.region() => read_app(aws, inventory, env, all).await?,
+        Some(home) => match stacks::list(&home).await {
+            Ok(there) => read_app(&home, inventory, env, &there).await?,
+            Err(error) => inventory.findings.push(error.into_finding()?),
+        },
+        None => {
+            read_app(aws, inventory, env, all).await?;
+            let message = format!(
+                "The app {app} was not found in account {}.",
+                inventory.account
+            );
+            let finding = Finding::new(Code::PipelinesUnchecked, message);
+            (inventory.findings).extend((!roots.is_empty()).then_some(finding));
         }
-        Ok(_) => {}
-        Err(error) => inventory.findings.push(error.into_finding()?),
     }
     Ok(with_nested(roots, all))
 }
 
-fn kind(stack: &StackRecord, environment_stack: &str) -> Option<StackKind> {
+/// What the app's region holds of the environment: its record, and pipelines that deploy to it.
+async fn read_app(
+    home: &Aws,
+    inventory: &mut Inventory,
+    env: &str,
+    stacks: &[StackRecord],
+) -> Result<(), AwsError> {
+    let path = records::environments_path(&inventory.input.app);
+    match records::under(home, &path).await {
+        Ok(listed) if listed.contains_key(env) => {
+            (inventory.records).push(records::for_cleanup(home, format!("{path}/{env}")));
+        }
+        Ok(_) => {}
+        Err(error) => inventory.findings.push(error.into_finding()?),
+    }
+    let found = pipelines::find(home, inventory, stacks).await?;
+    pipelines::report(home, inventory, &found.names).await
+}
+
+pub fn kind(stack: &StackRecord, environment_stack: &str) -> Option<StackKind> {
     let is_named_for = |workload| {
         let name = format!("{environment_stack}-{workload}");
         name.chars()
@@ -77,7 +105,7 @@ fn kind(stack: &StackRecord, environment_stack: &str) -> Option<StackKind> {
     }
 }
 
-fn why_left_out(stack: &StackRecord) -> Finding {
+pub fn why_left_out(stack: &StackRecord) -> Finding {
     let finding = match stack.tags.get(tags::TASK) {
         Some(task) => Finding::new(
             Code::TaskStack,

@@ -1,16 +1,18 @@
 //! Finds a scope's stacks, and divides the reading of them into batches.
 
+mod app;
 mod carry;
 mod environment;
+mod home;
+mod pipelines;
 mod records;
+mod stack_set;
 mod tags;
-
-use std::collections::BTreeMap;
 
 use handover_model::{Inventory, Manifest, RunInput, StackRecord, document::FORMAT};
 use jiff::Timestamp;
 
-use crate::{Aws, AwsError, Batch, call::Call, stacks};
+use crate::{Aws, AwsError, Batch, batch::Exports, call::Call, stacks};
 
 pub struct Discovery {
     /// Complete but for `stacks`, which the batches give.
@@ -30,7 +32,7 @@ pub async fn discover(
     }
     let taken_at = Timestamp::now();
     let identity = aws.sts().get_caller_identity().send().read();
-    let (identity, all) = futures::try_join!(identity, stacks::list(aws))?;
+    let (identity, mut all) = futures::try_join!(identity, stacks::list(aws))?;
     let mut inventory = Inventory {
         format: FORMAT,
         input,
@@ -44,23 +46,29 @@ pub async fn discover(
         taken_at,
         ..Inventory::default()
     };
-    let exports = exports(&all);
     let earlier = carry::earlier_stacks(&mut inventory, previous)?;
-    let Some(env) = inventory.input.env.clone() else {
-        return Err(AwsError::InvalidInput("give an environment".into()));
+    let found = match inventory.input.env.clone() {
+        Some(env) => environment::stacks(aws, &mut inventory, &env, &all, &earlier).await?,
+        None => app::stacks(aws, &mut inventory, &mut all, &earlier).await?,
     };
-    let found = environment::stacks(aws, &mut inventory, &env, &all, !earlier.is_empty()).await?;
     let stacks = carry::merge(found, earlier, &all);
-    let batches = Batch::divide(&inventory, stacks, &exports);
+    let batches = Batch::divide(&inventory, stacks, &exports(&all));
     Ok(Discovery { inventory, batches })
 }
 
-/// Every export of the region. Stacks list their own, which saves calling `ListExports`.
-fn exports(stacks: &[StackRecord]) -> BTreeMap<String, String> {
-    let outputs = stacks.iter().flat_map(|stack| stack.outputs.values());
-    outputs
-        .filter_map(|output| Some((output.export.clone()?, output.value.clone())))
-        .collect()
+/// Stacks list their own exports, which saves calling `ListExports`.
+fn exports(stacks: &[StackRecord]) -> Exports {
+    let mut exports = Exports::new();
+    for stack in stacks {
+        let outputs = stack.outputs.values();
+        let named =
+            outputs.filter_map(|output| Some((output.export.clone()?, output.value.clone())));
+        exports
+            .entry(stack.region.clone())
+            .or_default()
+            .extend(named);
+    }
+    exports
 }
 
 fn place(inventory: &Inventory) -> String {

@@ -13,6 +13,10 @@ pub fn environments_path(app: &str) -> String {
     format!("{APPS}/{app}/environments")
 }
 
+pub fn workloads_path(app: &str) -> String {
+    format!("{APPS}/{app}/components")
+}
+
 /// The records directly under a path, by the last part of their names.
 pub async fn under(aws: &Aws, path: &str) -> Result<BTreeMap<String, Value>, ReadError> {
     let pages = aws

@@ -6,10 +6,16 @@ use handover_model::StackRecord;
 
 pub const APP: &str = "copilot-application";
 pub const ENVIRONMENT: &str = "copilot-environment";
+pub const PIPELINE: &str = "copilot-pipeline";
 pub const TASK: &str = "copilot-task";
 
 pub fn has(stack: &StackRecord, key: &str, value: &str) -> bool {
     stack.tags.get(key).is_some_and(|known| known == value)
+}
+
+/// Whether the stack carries the app's tag, and belongs to no environment or task.
+pub fn is_of_app_layer(stack: &StackRecord, app: &str) -> bool {
+    has(stack, APP, app) && !stack.tags.contains_key(ENVIRONMENT) && !stack.tags.contains_key(TASK)
 }
 
 pub fn values<'a>(

@@ -1,5 +1,198 @@
-use super::prelude::*;
+//! Pipelines, and their connections to a source provider.
+
+use handover_template::mark;
+
+use super::{codebuild::PROJECT, prelude::*};
+
+const TOKEN: &str = "OAuthToken";
 
 pub fn types() -> Vec<ResourceType> {
-    vec![]
+    let pipeline = ResourceType::new(
+        "AWS::CodePipeline::Pipeline",
+        &["aws_codepipeline"],
+        properties(),
+    );
+    let pipeline = pipeline.known_by("name").reconcile(reconcile);
+    vec![pipeline.terraform(terraform), connection()]
+}
+
+fn connection() -> ResourceType {
+    let properties = [
+        text("ConnectionName").tf("name"),
+        text("ProviderType").assigned(),
+        text("HostArn"),
+        tags(),
+    ];
+    ResourceType::new(
+        "AWS::CodeStarConnections::Connection",
+        &["aws_codestarconnections_connection"],
+        properties,
+    )
+    .known_by("arn")
+    // A new one works only once a person has authorised it.
+    .irreplaceable()
+    .terraform(|connection| {
+        let mut draft = connection.draft();
+        // The provider takes one or the other.
+        if !connection.live["HostArn"].is_blank() {
+            draft.body.remove("provider_type");
+        }
+        Ok(vec![draft])
+    })
+}
+
+fn properties() -> Vec<Property> {
+    let regional_store = [text("Region"), object("ArtifactStore", store()).inline()];
+    let variable = [
+        text("Name"),
+        text("DefaultValue").redacted(),
+        text("Description"),
+    ];
+    vec![
+        text("Name").assigned(),
+        text("RoleArn"),
+        text("PipelineType").default("V1"),
+        text("ExecutionMode").default("SUPERSEDED"),
+        object("ArtifactStore", store()),
+        objects("ArtifactStores", regional_store)
+            .keyed_by("Region")
+            .tf("artifact_store"),
+        objects("Stages", stage())
+            .keyed_by("Name")
+            .strict()
+            .tf("stage"),
+        objects("Triggers", trigger()).strict().tf("trigger"),
+        objects("Variables", variable)
+            .keyed_by("Name")
+            .tf("variable"),
+        // A transition is the pipeline's state, which Terraform leaves alone.
+        template_only("DisableInboundStageTransitions"),
+        template_only("RestartExecutionOnUpdate"),
+        tags(),
+    ]
+}
+
+fn store() -> Vec<Property> {
+    vec![
+        text("Type"),
+        text("Location").names("aws_s3_bucket"),
+        object("EncryptionKey", [text("Id"), text("Type")]),
+    ]
+}
+
+fn stage() -> Vec<Property> {
+    let on_failure = [
+        text("Result"),
+        object("RetryConfiguration", [text("RetryMode")]),
+    ];
+    vec![
+        text("Name"),
+        // `reconcile` adds it, so that a change of order is drift.
+        number("Position").manual(),
+        objects("Actions", action()).keyed_by("Name").tf("action"),
+        object("OnFailure", on_failure),
+    ]
+}
+
+fn action() -> Vec<Property> {
+    let kind = ["Category", "Owner", "Provider", "Version"].map(text);
+    vec![
+        text("Name"),
+        object("ActionTypeId", kind).inline(),
+        number("RunOrder").default(1),
+        text("Region").assigned(),
+        text("RoleArn"),
+        text("Namespace"),
+        number("TimeoutInMinutes"),
+        objects("InputArtifacts", [text("Name")]).manual(),
+        objects("OutputArtifacts", [text("Name")]).manual(),
+        map("Configuration").redacted().manual(),
+    ]
+}
+
+fn trigger() -> Vec<Property> {
+    let filter = |name| object(name, [texts("Includes"), texts("Excludes")]);
+    let git = [
+        text("SourceActionName"),
+        objects("Push", ["Branches", "FilePaths", "Tags"].map(filter)),
+        objects(
+            "PullRequest",
+            [texts("Events"), filter("Branches"), filter("FilePaths")],
+        ),
+    ];
+    vec![text("ProviderType"), object("GitConfiguration", git)]
+}
+
+fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
+    if declared["Triggers"].is_blank() && has_default_triggers(live) {
+        live.pull("Triggers");
+    }
+    for pipeline in [declared, live] {
+        for (index, stage) in pipeline.items_mut("Stages").iter_mut().enumerate() {
+            stage.put("Position", index + 1);
+        }
+    }
+}
+
+/// AWS gives a V2 pipeline a trigger for pushes to the branch of each source action.
+fn has_default_triggers(pipeline: &Value) -> bool {
+    let sources = pipeline["Stages"][0]["Actions"].items();
+    pipeline["Triggers"].items().iter().all(|trigger| {
+        sources.iter().any(|source| {
+            let branches = json!({"Includes": [source["Configuration"]["BranchName"]]});
+            trigger["GitConfiguration"]
+                == json!({"SourceActionName": source["Name"], "Push": [{"Branches": branches}]})
+        })
+    })
+}
+
+fn terraform(pipeline: &Source) -> Result<Vec<Draft>, Problem> {
+    let mut draft = pipeline.draft();
+    let stages = draft
+        .body
+        .blocks_mut("stage")
+        .zip(pipeline.live["Stages"].items());
+    for (i, (block, stage)) in stages.enumerate() {
+        let actions = block.blocks_mut("action").zip(stage["Actions"].items());
+        for (j, (block, action)) in actions.enumerate() {
+            block.set("input_artifacts", names(&action["InputArtifacts"]));
+            block.set("output_artifacts", names(&action["OutputArtifacts"]));
+            block.set("configuration", configuration(action));
+            let Some(token) = action["Configuration"][TOKEN].as_str() else {
+                continue;
+            };
+            if !mark::is_secret(token) {
+                let (stage, action) = (stage["Name"].text(), action["Name"].text());
+                let path = format!("Stages[{stage}].Actions[{action}].Configuration[{TOKEN}]");
+                return Err(Problem::unresolved(
+                    path,
+                    "is masked by AWS, and is not a secret's reference",
+                ));
+            }
+            // AWS masks the token, so an import leaves it empty.
+            let argument = format!(r#"stage[{i}].action[{j}].configuration["{TOKEN}"]"#);
+            draft.ignored_for_import.push(argument);
+        }
+    }
+    // The provider reads triggers into `trigger_all` alone, yet an update without them drops them.
+    if has_default_triggers(pipeline.live) {
+        draft.body.remove("trigger");
+    } else {
+        draft = draft.ignore_for_import(&["trigger"]);
+    }
+    Ok(vec![draft])
+}
+
+fn names(artifacts: &Value) -> Option<Expr> {
+    let names = artifacts.items().iter().map(|it| Expr::from(&it["Name"]));
+    (!artifacts.is_blank()).then(|| names.collect())
+}
+
+fn configuration(action: &Value) -> Option<Expr> {
+    let settings = action["Configuration"].as_object()?;
+    let setting = |(key, value): (&String, &Value)| match key.as_str() {
+        "ProjectName" => (key.clone(), Expr::link(PROJECT, value.text())),
+        _ => (key.clone(), value.into()),
+    };
+    (!settings.is_empty()).then(|| Expr::Object(settings.iter().map(setting).collect()))
 }

@@ -1,5 +1,63 @@
+//! Image repositories. Their two policies are Terraform resources of their own.
+
 use super::prelude::*;
 
+const REPOSITORY: &str = "aws_ecr_repository";
+const POLICY: &str = "aws_ecr_repository_policy";
+const LIFECYCLE: &str = "aws_ecr_lifecycle_policy";
+
 pub fn types() -> Vec<ResourceType> {
-    vec![]
+    let terraform_types = &[REPOSITORY, POLICY, LIFECYCLE];
+    let repository = ResourceType::new("AWS::ECR::Repository", terraform_types, properties());
+    vec![
+        repository
+            .known_by("name")
+            .irreplaceable()
+            .terraform(terraform),
+    ]
+}
+
+fn properties() -> Vec<Property> {
+    let exclusion = [
+        text("ImageTagMutabilityExclusionFilterType")
+            .api("filterType")
+            .tf("filter_type"),
+        text("ImageTagMutabilityExclusionFilterValue")
+            .api("filter")
+            .tf("filter"),
+    ];
+    let encryption = [
+        text("EncryptionType").default("AES256"),
+        text("KmsKey").assigned(),
+    ];
+    let lifecycle = [json("LifecyclePolicyText"), template_only("RegistryId")];
+    vec![
+        text("RepositoryName").assigned().tf("name"),
+        text("ImageTagMutability").default("MUTABLE"),
+        objects("ImageTagMutabilityExclusionFilters", exclusion)
+            .tf("image_tag_mutability_exclusion_filter"),
+        object("ImageScanningConfiguration", [flag("ScanOnPush")]),
+        object("EncryptionConfiguration", encryption),
+        policy("RepositoryPolicyText").manual(),
+        object("LifecyclePolicy", lifecycle).manual(),
+        template_only("EmptyOnDelete"),
+        tags(),
+    ]
+}
+
+fn terraform(repository: &Source) -> Result<Vec<Draft>, Problem> {
+    let live = repository.live;
+    let policies = [
+        (POLICY, &live["RepositoryPolicyText"]),
+        (LIFECYCLE, &live["LifecyclePolicy"]["LifecyclePolicyText"]),
+    ];
+    let set = policies.into_iter().filter(|(_, it)| !it.is_blank());
+    let companions = set.map(|(terraform_type, document)| {
+        Draft::new(terraform_type, "", repository.physical_id)
+            .with("repository", repository.link())
+            .with("policy", encoded(document))
+    });
+    let url = repository.attribute("RepositoryUri");
+    let draft = repository.draft().expose("repository_url", url);
+    Ok([draft].into_iter().chain(companions).collect())
 }

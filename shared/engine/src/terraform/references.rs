@@ -4,9 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use handover_hcl::{Expr, Part};
 
-use crate::{identifiers::Identifiers, plan::Planned};
+use crate::{identifiers::Identifiers, plan::Planned, regions};
 
 const TASK_DEFINITION: &str = "aws_ecs_task_definition";
+
+/// A Terraform type, the region within which its names are unique, and one such name.
+type Name = (&'static str, String, String);
 
 #[derive(Clone)]
 struct Target {
@@ -17,7 +20,9 @@ struct Target {
 #[derive(Default)]
 struct Linker {
     identifiers: Identifiers<Target>,
-    names: HashMap<(&'static str, String), Target>,
+    names: HashMap<Name, Target>,
+    /// For each resource, its stack's region.
+    regions: Vec<String>,
     /// For each resource, those that it refers to.
     edges: Vec<BTreeSet<usize>>,
 }
@@ -26,6 +31,7 @@ struct Linker {
 pub fn link(resources: &mut [Planned], ci_owns_revisions: bool) {
     let mut linker = Linker {
         edges: vec![BTreeSet::new(); resources.len()],
+        regions: resources.iter().map(|it| it.region.into()).collect(),
         ..Linker::default()
     };
     for (index, resource) in resources.iter().enumerate() {
@@ -40,7 +46,9 @@ pub fn link(resources: &mut [Planned], ci_owns_revisions: bool) {
         for (index, resource) in resources.iter_mut().enumerate() {
             let mut follows_revision = BTreeSet::new();
             resource.draft.body.for_each_leaf(&mut |argument, leaf| {
-                let names_revision = linker.targets(leaf).any(|t| types[t] == TASK_DEFINITION);
+                let names_revision = linker
+                    .targets(index, leaf)
+                    .any(|t| types[t] == TASK_DEFINITION);
                 if revisions_only && names_revision {
                     follows_revision.insert(argument.to_owned());
                 }
@@ -56,6 +64,11 @@ pub fn link(resources: &mut [Planned], ci_owns_revisions: bool) {
 }
 
 impl Linker {
+    fn name(&self, seen_from: usize, kind: &'static str, text: &str) -> Name {
+        let region = regions::of_name(kind, &self.regions[seen_from]);
+        (kind, region.into(), text.into())
+    }
+
     fn add(&mut self, index: usize, resource: &Planned) {
         let address = resource.address();
         let code = |attribute| format!("{address}.{attribute}");
@@ -74,15 +87,15 @@ impl Linker {
             };
             self.identifiers.insert(value, target.clone());
             self.names
-                .entry((resource.draft.terraform_type, value.clone()))
+                .entry(self.name(index, resource.draft.terraform_type, value))
                 .or_insert(target);
         }
     }
 
     /// The resources that a leaf names.
-    fn targets<'a>(&'a self, leaf: &'a Expr) -> impl Iterator<Item = usize> + 'a {
+    fn targets<'a>(&'a self, from: usize, leaf: &'a Expr) -> impl Iterator<Item = usize> + 'a {
         let (named, text) = match leaf {
-            Expr::Link(kind, text) => (self.names.get(&(*kind, text.clone())), text.as_str()),
+            Expr::Link(kind, text) => (self.names.get(&self.name(from, kind, text)), text.as_str()),
             Expr::Text(text) => (None, text.as_str()),
             _ => (None, ""),
         };
@@ -92,7 +105,7 @@ impl Linker {
 
     fn link(&mut self, from: usize, leaf: &mut Expr) {
         if let Expr::Link(kind, text) = leaf
-            && let Some(target) = self.names.get(&(*kind, text.clone()))
+            && let Some(target) = self.names.get(&self.name(from, kind, text))
         {
             if connect(&mut self.edges, from, target.resource) {
                 *leaf = target.expression.clone();

@@ -1,0 +1,44 @@
+//! Finds the region in which an app keeps its records and pipelines.
+
+use futures::{StreamExt, stream::FuturesUnordered};
+use handover_model::{Inventory, StackRecord};
+
+use super::{app, records, tags};
+use crate::{Aws, call::Call};
+
+/// The environment's parameter that holds the ARN of the app's account.
+const APP_ACCOUNT: &str = "ToolsAccountPrincipalARN";
+
+/// Access to the app's region, unless it is in another account or cannot be found.
+pub async fn find(aws: &Aws, inventory: &Inventory, stacks: &[StackRecord]) -> Option<Aws> {
+    let app = &inventory.input.app;
+    let of_app = || stacks.iter().filter(|s| tags::has(s, tags::APP, app));
+    if of_app().any(|stack| stack.name == app::stack_name(app)) {
+        return Some(aws.clone());
+    }
+    let mut owners = of_app().filter_map(|s| s.parameters.get(APP_ACCOUNT)?.split(':').nth(4));
+    if owners.any(|account| account != inventory.account) {
+        return None;
+    }
+    // Nothing in an environment names the region. An account can hold an app's name only once,
+    // as its IAM roles are named after it. Policies often deny whole regions, so failures pass.
+    let has_record = |aws: Aws| async move {
+        let apps = records::under(&aws, records::APPS).await.ok()?;
+        apps.contains_key(app).then_some(aws)
+    };
+    if let Some(here) = has_record(aws.clone()).await {
+        return Some(here);
+    }
+    let enabled = aws.ec2().describe_regions().send().read().await.ok()?;
+    let regions = enabled.regions().iter().filter_map(|r| r.region_name());
+    let mut searches = FuturesUnordered::new();
+    for region in regions.filter(|region| *region != aws.region()) {
+        searches.push(has_record(aws.in_region(region)));
+    }
+    while let Some(outcome) = searches.next().await {
+        if outcome.is_some() {
+            return outcome;
+        }
+    }
+    None
+}

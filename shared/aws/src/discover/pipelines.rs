@@ -1,0 +1,138 @@
+//! The app's pipelines, and whether they can deploy to the scope.
+
+use std::collections::BTreeSet;
+
+use aws_sdk_codepipeline::types::{StageDeclaration, StageExecutionStatus, StageState};
+use futures::future::join_all;
+use handover_model::{
+    Code, Finding, Inventory, Pipeline, PipelineStage, ResourceRecord, StackRecord,
+};
+
+use super::{app, stack_set, tags};
+use crate::{Aws, AwsError, call::Call, error::ReadError, stacks};
+
+const PIPELINE: &str = "AWS::CodePipeline::Pipeline";
+
+#[derive(Default)]
+pub struct Found {
+    /// The pipelines in all of the app's stacks, Copilot's or not.
+    pub names: BTreeSet<String>,
+    pub copilot_stacks: Vec<StackRecord>,
+}
+
+pub fn names(resources: &[ResourceRecord]) -> impl Iterator<Item = String> {
+    let pipelines = resources.iter().filter(|r| r.type_name == PIPELINE);
+    let names = pipelines.map(|resource| resource.physical_id.clone());
+    names.filter(|name| !name.is_empty())
+}
+
+/// Older pipeline stacks have any name and no tag of their own, so each candidate is looked into.
+pub async fn find<'a>(
+    aws: &Aws,
+    inventory: &mut Inventory,
+    stacks: impl IntoIterator<Item = &'a StackRecord>,
+) -> Result<Found, AwsError> {
+    let app = &inventory.input.app;
+    let mut candidates = Vec::from_iter(stacks);
+    candidates.retain(|stack| {
+        tags::is_of_app_layer(stack, app)
+            && stack.name != app::stack_name(app)
+            && !stack_set::made(stack, app)
+    });
+    let mut reads = Vec::new();
+    for stack in &candidates {
+        reads.push(stacks::resources(aws, &stack.id));
+    }
+    let mut found = Found::default();
+    for (stack, resources) in candidates.iter().zip(join_all(reads).await) {
+        let resources = match resources {
+            Ok(resources) => resources,
+            Err(ReadError::Missing) => continue,
+            Err(error) => {
+                let mut finding = error.into_finding()?;
+                finding.message =
+                    format!("{} may hold a pipeline. {}", stack.name, finding.message);
+                inventory.findings.push(finding);
+                continue;
+            }
+        };
+        found.names.extend(names(&resources));
+        let holds = |id: &&str| resources.iter().any(|resource| resource.logical_id == *id);
+        let is_copilots = match stack.tags.get(tags::PIPELINE) {
+            Some(name) if stack.name == format!("pipeline-{app}-{name}") => true,
+            _ => ["Pipeline", "PipelineRole", "BuildProject"]
+                .iter()
+                .all(holds),
+        };
+        if is_copilots && stack.parent.is_none() {
+            found.copilot_stacks.push((*stack).clone());
+        }
+    }
+    Ok(found)
+}
+
+/// A finding for each stage that deploys to the scope. `retain` and `teardown` go on watching
+/// the pipelines that these name, stopped or not.
+pub async fn report(
+    aws: &Aws,
+    inventory: &mut Inventory,
+    names: &BTreeSet<String>,
+) -> Result<(), AwsError> {
+    let scope = inventory.input.scope();
+    for name in names {
+        let stages = match stages(aws, name).await {
+            Ok(stages) => stages,
+            Err(ReadError::Missing) => continue,
+            Err(error) => {
+                inventory.findings.push(error.into_finding()?);
+                continue;
+            }
+        };
+        let (name, region) = (name.clone(), aws.region().to_owned());
+        let (partition, account) = (&inventory.partition, &inventory.account);
+        let arn = format!("arn:{partition}:codepipeline:{region}:{account}:{name}");
+        let pipeline = Pipeline { name, region };
+        for stage in stages.iter().filter(|stage| stage.deploys_to(&scope)) {
+            let subject = format!("The stage {} of the pipeline {}", stage.name, pipeline.name);
+            let finding = match pipeline.stop_command(stage) {
+                Some(command) => Finding::new(
+                    Code::PipelineDeploys,
+                    format!("{subject} can deploy. Stop it with `{command}`"),
+                ),
+                None => Finding::new(Code::PipelineStopped, format!("{subject} is stopped.")),
+            };
+            inventory.findings.push(finding.at(&arn));
+        }
+    }
+    Ok(())
+}
+
+async fn stages(aws: &Aws, name: &str) -> Result<Vec<PipelineStage>, ReadError> {
+    let client = aws.codepipeline();
+    let (declared, state) = futures::try_join!(
+        client.get_pipeline().name(name).send().read(),
+        client.get_pipeline_state().name(name).send().read(),
+    )?;
+    let declared = declared.pipeline.iter().flat_map(|it| it.stages());
+    Ok(declared.map(|it| stage(it, state.stage_states())).collect())
+}
+
+fn stage(declared: &StageDeclaration, states: &[StageState]) -> PipelineStage {
+    use StageExecutionStatus::{InProgress, Stopping};
+    let state = states
+        .iter()
+        .find(|s| s.stage_name() == Some(&declared.name));
+    let transition = state.and_then(|state| state.inbound_transition_state());
+    let latest = state.and_then(|state| state.latest_execution());
+    let running = latest.filter(|run| matches!(run.status, InProgress | Stopping));
+    let actions = || declared.actions.iter();
+    let stacks = actions().filter_map(|action| action.configuration()?.get("StackName"));
+    PipelineStage {
+        name: declared.name.clone(),
+        stacks: stacks.cloned().collect(),
+        roles: actions().filter_map(|a| a.role_arn.clone()).collect(),
+        is_open: transition.is_none_or(|transition| transition.enabled),
+        execution: running.map(|run| run.pipeline_execution_id.clone()),
+        is_stopping: running.is_some_and(|run| run.status == Stopping),
+    }
+}

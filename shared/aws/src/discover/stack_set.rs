@@ -1,0 +1,124 @@
+//! The app's StackSet, and the stacks that it made.
+
+use aws_sdk_cloudformation::types::{
+    StackInstanceDetailedStatus, StackInstanceStatus, StackInstanceSummary, StackSet,
+    StackSetStatus,
+};
+use handover_model::{Code, Finding, Inventory, StackRecord, StackSetRecord};
+
+use super::tags;
+use crate::{Aws, AwsError, call::Call, error::ReadError};
+
+pub struct Instance {
+    pub region: String,
+    stack_id: String,
+}
+
+fn name(app: &str) -> String {
+    format!("{app}-infrastructure")
+}
+
+/// Whether the StackSet made the stack. It may have been detached since.
+pub fn made(stack: &StackRecord, app: &str) -> bool {
+    stack.name.starts_with(&format!("StackSet-{}-", name(app)))
+        && stack.parent.is_none()
+        && tags::is_of_app_layer(stack, app)
+}
+
+/// Brings the inventory's record of the StackSet up to date, and returns this account's instances.
+pub async fn read(aws: &Aws, inventory: &mut Inventory) -> Result<Vec<Instance>, AwsError> {
+    let name = name(&inventory.input.app);
+    let (set, summaries) = match describe(aws, &name).await {
+        Ok(found) => found,
+        Err(ReadError::Missing) => {
+            for earlier in &mut inventory.stack_sets {
+                earlier.gone = true;
+            }
+            return Ok(Vec::new());
+        }
+        Err(error) => {
+            inventory.findings.push(error.into_finding()?);
+            return Ok(Vec::new());
+        }
+    };
+    let mut instances = Vec::new();
+    for summary in summaries {
+        let finding = obstacle(&name, &summary, &inventory.account);
+        inventory.findings.extend(finding);
+        if summary.account() == Some(&inventory.account) {
+            instances.push(Instance {
+                region: summary.region.unwrap_or_default(),
+                stack_id: summary.stack_id.unwrap_or_default(),
+            });
+        }
+    }
+    let names = instances
+        .iter()
+        .filter_map(|i| i.stack_id.split('/').nth(1));
+    let mut names: Vec<_> = names.map(String::from).collect();
+    names.sort();
+    inventory.stack_sets = vec![StackSetRecord {
+        name,
+        id: set.stack_set_id.unwrap_or_default(),
+        template: set.template_body.unwrap_or_default(),
+        instances: names,
+        gone: false,
+    }];
+    Ok(instances)
+}
+
+async fn describe(
+    aws: &Aws,
+    name: &str,
+) -> Result<(StackSet, Vec<StackInstanceSummary>), ReadError> {
+    let client = aws.cloudformation();
+    let reply = client.describe_stack_set().stack_set_name(name).send();
+    let set = reply.read().await?.stack_set;
+    let set = set.filter(|set| set.status != Some(StackSetStatus::Deleted));
+    let set = set.ok_or(ReadError::Missing)?;
+    let pages = client.list_stack_instances().stack_set_name(name);
+    let instances = pages.into_paginator().items().send().try_collect();
+    Ok((set, instances.read().await?))
+}
+
+/// An update of the set reaches every instance, so one that is out of reach blocks them all.
+fn obstacle(set: &str, instance: &StackInstanceSummary, account: &str) -> Option<Finding> {
+    use StackInstanceDetailedStatus::{Pending, Running};
+    let owner = instance.account().unwrap_or_default();
+    let region = instance.region().unwrap_or_default();
+    let progress = instance.stack_instance_status();
+    let (code, problem) = if owner != account {
+        (Code::StackSetInstance, "is in another account")
+    } else if matches!(
+        progress.and_then(|status| status.detailed_status()),
+        Some(Pending | Running)
+    ) {
+        (Code::StackNotSettled, "is being changed")
+    } else if instance.status() == Some(&StackInstanceStatus::Inoperable) {
+        (Code::StackSetInstance, "is inoperable")
+    } else {
+        return None;
+    };
+    let message = format!("The instance of {set} in account {owner}, {region} {problem}.");
+    Some(Finding::new(code, message))
+}
+
+/// The instances' stacks, and those that an interrupted teardown left detached.
+pub fn stacks(
+    inventory: &mut Inventory,
+    instances: &[Instance],
+    all: &[StackRecord],
+) -> Vec<StackRecord> {
+    let app = &inventory.input.app;
+    let is_attached = |stack: &StackRecord| instances.iter().any(|i| i.stack_id == stack.id);
+    let stacks = all.iter().filter(|s| is_attached(s) || made(s, app));
+    let stacks: Vec<_> = stacks.cloned().collect();
+    for Instance { region, stack_id } in instances {
+        if !stacks.iter().any(|stack| stack.id == *stack_id) {
+            let set = name(app);
+            let message = format!("The stack of the instance of {set} in {region} was not found.");
+            (inventory.findings).push(Finding::new(Code::StackSetInstance, message));
+        }
+    }
+    stacks
+}
