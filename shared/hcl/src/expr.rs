@@ -12,6 +12,8 @@ pub enum Expr {
     Link(&'static str, String),
     /// Text with code in it.
     Template(Vec<Part>),
+    /// One text made of several, any of which may become a reference.
+    Joined(Vec<Expr>),
     /// Code, such as a reference. It prints as it is, so it must never hold users' text.
     Code(String),
     /// A variable. It prints as `var.NAME`.
@@ -48,7 +50,9 @@ impl Expr {
     /// Calls `visit` on every expression that holds no other.
     pub fn for_each_leaf(&mut self, visit: &mut impl FnMut(&mut Expr)) {
         match self {
-            Self::List(items) => items.iter_mut().for_each(|item| item.for_each_leaf(visit)),
+            Self::List(items) | Self::Joined(items) => {
+                items.iter_mut().for_each(|item| item.for_each_leaf(visit));
+            }
             Self::Object(pairs) => pairs
                 .iter_mut()
                 .for_each(|(_, item)| item.for_each_leaf(visit)),

@@ -92,6 +92,7 @@ fn expression(value: &Expr, indent: &str) -> String {
                 _ => text::quoted_template(parts),
             }
         }
+        Expr::Joined(items) => text::quoted_template(&joined(items, indent)),
         Expr::Code(code) => code.clone(),
         Expr::Input(input) => format!("var.{}", input.name),
         Expr::Call(function, argument) => format!("{function}({})", expression(argument, indent)),
@@ -104,6 +105,21 @@ fn expression(value: &Expr, indent: &str) -> String {
             format!("{{\n{}{indent}}}", assignments(&pairs, &inner))
         }
     }
+}
+
+/// Neighbouring texts become one, so that an escape cannot be split between them.
+fn joined(items: &[Expr], indent: &str) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for item in items {
+        match (item, parts.last_mut()) {
+            (Expr::Text(text) | Expr::Link(_, text), Some(Part::Text(before))) => {
+                before.push_str(text);
+            }
+            (Expr::Text(text) | Expr::Link(_, text), _) => parts.push(Part::Text(text.clone())),
+            _ => parts.push(Part::Code(expression(item, indent))),
+        }
+    }
+    parts
 }
 
 fn list(items: &[Expr], indent: &str) -> String {
