@@ -234,12 +234,17 @@ Resources:
                   # API Gateway
                   # App Runner
                   # Auto Scaling
+                  - application-autoscaling:DescribeScalableTargets
+                  - application-autoscaling:DescribeScalingPolicies
+                  - application-autoscaling:DescribeScheduledActions
+                  - application-autoscaling:ListTagsForResource
                   # Cloud Map
                   - servicediscovery:GetNamespace
                   - servicediscovery:GetService
                   - servicediscovery:ListTagsForResource
                   # CloudFormation
                   - cloudformation:DescribeStackEvents
+                  - cloudformation:DescribeStackResources
                   - cloudformation:DescribeStacks
                   - cloudformation:DescribeStackSet
                   - cloudformation:GetTemplate
@@ -250,6 +255,8 @@ Resources:
                   - cloudformation:ListStacks
                   # CloudFront
                   # CloudWatch
+                  - cloudwatch:DescribeAlarms
+                  - cloudwatch:ListTagsForResource
                   # CodeBuild
                   - codebuild:BatchGetProjects
                   # CodePipeline
@@ -262,13 +269,17 @@ Resources:
                   - codestar-connections:ListTagsForResource
                   # DynamoDB
                   # EC2
+                  - ec2:DescribeAddresses
+                  - ec2:DescribeFlowLogs
                   - ec2:DescribeInternetGateways
+                  - ec2:DescribeNatGateways
                   - ec2:DescribeRegions
                   - ec2:DescribeRouteTables
                   - ec2:DescribeSecurityGroupRules
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSubnets
                   - ec2:DescribeVpcAttribute
+                  - ec2:DescribeVpcEndpoints
                   - ec2:DescribeVpcs
                   # ECR
                   - ecr:DescribeRepositories
@@ -277,7 +288,9 @@ Resources:
                   - ecr:ListTagsForResource
                   # ECS
                   - ecs:DescribeClusters
+                  - ecs:DescribeServices
                   - ecs:DescribeTaskDefinition
+                  - ecs:ListServices
                   - ecs:ListTagsForResource
                   # EFS
                   - elasticfilesystem:DescribeAccessPoints
@@ -306,6 +319,16 @@ Resources:
                   # KMS
                   # Lambda
                   # Load balancing
+                  - elasticloadbalancing:DescribeCapacityReservation
+                  - elasticloadbalancing:DescribeListenerAttributes
+                  - elasticloadbalancing:DescribeListenerCertificates
+                  - elasticloadbalancing:DescribeListeners
+                  - elasticloadbalancing:DescribeLoadBalancerAttributes
+                  - elasticloadbalancing:DescribeLoadBalancers
+                  - elasticloadbalancing:DescribeRules
+                  - elasticloadbalancing:DescribeTags
+                  - elasticloadbalancing:DescribeTargetGroupAttributes
+                  - elasticloadbalancing:DescribeTargetGroups
                   # Logs
                   - logs:DescribeLogGroups
                   - logs:DescribeResourcePolicies

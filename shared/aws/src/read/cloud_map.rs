@@ -4,6 +4,7 @@ use super::prelude::*;
 
 pub const READERS: Readers = readers! {
     "AWS::ServiceDiscovery::PrivateDnsNamespace" => namespace,
+    "AWS::ServiceDiscovery::Service" => service,
 };
 
 /// The described object with its tags and the attributes that every Cloud Map type has.
@@ -37,4 +38,9 @@ async fn namespace(it: &Reading<'_>) -> Outcome {
     Ok(with_tags(it, namespace)
         .await?
         .attribute("HostedZoneId", zone))
+}
+
+async fn service(it: &Reading<'_>) -> Outcome {
+    let request = it.aws.cloud_map().get_service().id(it.id);
+    with_tags(it, request.send().json().await?.pull("Service")).await
 }

@@ -1,5 +1,121 @@
+//! CloudWatch alarms.
+
 use super::prelude::*;
 
+const METRICS: &str = "Metrics";
+
 pub fn types() -> Vec<ResourceType> {
-    vec![]
+    vec![metric_alarm(), composite_alarm()]
+}
+
+fn common_properties() -> Vec<Property> {
+    vec![
+        text("AlarmName").assigned(),
+        text("AlarmDescription"),
+        flag("ActionsEnabled").default(true),
+        texts("AlarmActions"),
+        texts("OKActions"),
+        texts("InsufficientDataActions"),
+        tags(),
+    ]
+}
+
+fn metric_alarm() -> ResourceType {
+    let mut properties = common_properties();
+    properties.extend([
+        text("Namespace"),
+        text("MetricName"),
+        map("Dimensions").manual(),
+        text("Statistic"),
+        text("ExtendedStatistic"),
+        text("Unit"),
+        number("Period"),
+        number("EvaluationPeriods"),
+        number("DatapointsToAlarm"),
+        text("ComparisonOperator"),
+        number("Threshold").default(0),
+        text("ThresholdMetricId"),
+        text("TreatMissingData").default("missing"),
+        text("EvaluateLowSampleCountPercentile")
+            .default("evaluate")
+            .tf("evaluate_low_sample_count_percentiles"),
+        objects(METRICS, query()).keyed_by("Id").tf("metric_query"),
+    ]);
+    let written = &["aws_cloudwatch_metric_alarm"];
+    ResourceType::new("AWS::CloudWatch::Alarm", written, properties)
+        .known_by("alarm_name")
+        .terraform(|alarm| {
+            if alarm.live["ComparisonOperator"].is_blank() {
+                let reason = "is not set, and only alarms with a threshold are supported";
+                return Err(Problem::new("ComparisonOperator", reason));
+            }
+            Ok(vec![
+                alarm
+                    .draft()
+                    .with("dimensions", dimensions(&alarm.live["Dimensions"])),
+            ])
+        })
+}
+
+fn query() -> Vec<Property> {
+    let metric = [text("Namespace"), text("MetricName"), map("Dimensions")];
+    let statistic = [
+        object("Metric", metric).inline(),
+        number("Period"),
+        text("Stat"),
+        text("Unit"),
+    ];
+    vec![
+        text("Id"),
+        text("AccountId"),
+        text("Expression"),
+        text("Label"),
+        number("Period"),
+        flag("ReturnData").default(true),
+        object("MetricStat", statistic).tf("metric"),
+    ]
+}
+
+/// Links each dimension that names a resource.
+fn dimensions(live: &Value) -> Option<Expr> {
+    let pair = |(name, value): (&String, &Value)| {
+        let terraform_type = match name.as_str() {
+            "ClusterName" => "aws_ecs_cluster",
+            "ServiceName" => "aws_ecs_service",
+            "QueueName" => "aws_sqs_queue",
+            "LoadBalancer" => "aws_lb",
+            "TargetGroup" => "aws_lb_target_group",
+            _ => return (name.clone(), value.into()),
+        };
+        (name.clone(), Expr::link(terraform_type, value.text()))
+    };
+    let all = live.as_object().filter(|all| !all.is_empty())?;
+    Some(Expr::Object(all.iter().map(pair).collect()))
+}
+
+fn composite_alarm() -> ResourceType {
+    let mut properties = common_properties();
+    properties.extend([
+        text("AlarmRule"),
+        text("ActionsSuppressor").manual(),
+        number("ActionsSuppressorWaitPeriod").manual(),
+        number("ActionsSuppressorExtensionPeriod").manual(),
+    ]);
+    let written = &["aws_cloudwatch_composite_alarm"];
+    ResourceType::new("AWS::CloudWatch::CompositeAlarm", written, properties)
+        .known_by("alarm_name")
+        .terraform(|alarm| {
+            let (mut draft, live) = (alarm.draft(), alarm.live);
+            if !live["ActionsSuppressor"].is_blank() {
+                let suppressor = Body::new()
+                    .with("alarm", &live["ActionsSuppressor"])
+                    .with("wait_period", &live["ActionsSuppressorWaitPeriod"])
+                    .with(
+                        "extension_period",
+                        &live["ActionsSuppressorExtensionPeriod"],
+                    );
+                draft = draft.with_block("actions_suppressor", suppressor);
+            }
+            Ok(vec![draft])
+        })
 }

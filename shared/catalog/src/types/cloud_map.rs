@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 pub fn types() -> Vec<ResourceType> {
-    vec![namespace()]
+    vec![namespace(), service()]
 }
 
 fn namespace() -> ResourceType {
@@ -26,6 +26,44 @@ fn namespace() -> ResourceType {
         // The API does not return the VPC, which cannot change.
         let vpc = namespace.known_text("Vpc")?;
         let id = format!("{}:{vpc}", namespace.physical_id);
-        Ok(vec![namespace.draft().id(id).with("vpc", vpc).protected()])
+        let draft = namespace.draft().id(id).with("vpc", vpc).protected();
+        Ok(vec![draft.expose("name", namespace.live["Name"].text())])
+    })
+}
+
+fn service() -> ResourceType {
+    let dns = [
+        text("NamespaceId").assigned(),
+        text("RoutingPolicy").default("MULTIVALUE"),
+        // Another order would replace the service, so they are written in the live one.
+        objects("DnsRecords", [text("Type"), number("TTL")]).keyed_by("Type"),
+    ];
+    let health_check = [
+        text("Type"),
+        text("ResourcePath").default("/"),
+        number("FailureThreshold").default(1),
+    ];
+    // The provider calls the threshold deprecated, yet replaces the service without it.
+    let custom_check = [number("FailureThreshold").default(1).always_written()];
+    let properties = [
+        text("Name").assigned(),
+        text("Description"),
+        text("NamespaceId").assigned(),
+        text("Type").assigned().manual(),
+        object("DnsConfig", dns),
+        object("HealthCheckConfig", health_check),
+        object("HealthCheckCustomConfig", custom_check).presence_matters(),
+        tags(),
+    ];
+    ResourceType::new(
+        "AWS::ServiceDiscovery::Service",
+        &["aws_service_discovery_service"],
+        properties,
+    )
+    .known_by("id")
+    .terraform(|service| {
+        // The only type that can be asked for. Cloud Map works the others out.
+        let kind = service.live["Type"].as_str().filter(|kind| *kind == "HTTP");
+        Ok(vec![service.draft().with("type", kind)])
     })
 }

@@ -1,5 +1,287 @@
-use super::prelude::*;
+//! ECS services.
+
+use handover_model::Revisions;
+
+use super::{prelude::*, task_definition::revision};
+
+const DEPLOYMENT: &str = "DeploymentConfiguration";
+const CONNECT: &str = "ServiceConnectConfiguration";
+const TASK_DEFINITION: &str = "TaskDefinition";
 
 pub fn types() -> Vec<ResourceType> {
-    vec![]
+    let service = ResourceType::new("AWS::ECS::Service", &["aws_ecs_service"], properties());
+    vec![service.reconcile(reconcile).terraform(terraform)]
+}
+
+fn properties() -> Vec<Property> {
+    let provider = [
+        text("CapacityProvider"),
+        number("Weight").default(0),
+        number("Base").default(0),
+    ];
+    let network = [
+        texts("Subnets"),
+        texts("SecurityGroups").assigned(),
+        text("AssignPublicIp").default("DISABLED").manual(),
+    ];
+    let target = [
+        text("TargetGroupArn"),
+        text("LoadBalancerName").tf("elb_name"),
+        text("ContainerName"),
+        number("ContainerPort"),
+    ];
+    let registry = [
+        text("RegistryArn"),
+        number("Port"),
+        text("ContainerName"),
+        number("ContainerPort"),
+    ];
+    let lattice = [text("RoleArn"), text("TargetGroupArn"), text("PortName")];
+    vec![
+        text("ServiceName").assigned().tf("name"),
+        // The ARN, which is what an import reads: the name would replace the service.
+        text("Cluster").default("default").api("clusterArn"),
+        text(TASK_DEFINITION),
+        number("DesiredCount").default(1),
+        // With neither of these two, the cluster's default strategy applies.
+        text("LaunchType").assigned(),
+        objects("CapacityProviderStrategy", provider)
+            .keyed_by("CapacityProvider")
+            .assigned(),
+        text("PlatformVersion").default("LATEST"),
+        text("SchedulingStrategy").default("REPLICA"),
+        text("AvailabilityZoneRebalancing").assigned(),
+        number("HealthCheckGracePeriodSeconds").default(0),
+        text("PropagateTags").default("NONE"),
+        flag("EnableECSManagedTags"),
+        flag("EnableExecuteCommand"),
+        // ECS uses its service-linked role.
+        template_only("Role"),
+        template_only("ForceNewDeployment"),
+        object("DeploymentController", [text("Type").default("ECS")]).manual(),
+        object(DEPLOYMENT, deployment()).inline(),
+        object(
+            "NetworkConfiguration",
+            [object("AwsvpcConfiguration", network).inline()],
+        ),
+        objects("LoadBalancers", target)
+            .strict()
+            .tf("load_balancer"),
+        objects("ServiceRegistries", registry),
+        object(CONNECT, service_connect()),
+        objects("VpcLatticeConfigurations", lattice),
+        objects("VolumeConfigurations", volume())
+            .keyed_by("Name")
+            .strict()
+            .tf("volume_configuration"),
+        objects("PlacementConstraints", [text("Type"), text("Expression")]),
+        objects(
+            "PlacementStrategies",
+            [text("Type"), text("Field").any_case()],
+        )
+        .ordered()
+        .api("placementStrategy")
+        .tf("ordered_placement_strategy"),
+        tags(),
+    ]
+}
+
+fn deployment() -> Vec<Property> {
+    let switch = |name| flag(name).always_written();
+    let alarms = [
+        switch("Enable"),
+        switch("Rollback"),
+        texts("AlarmNames").always_written(),
+    ];
+    vec![
+        number("MinimumHealthyPercent")
+            .default(100)
+            .tf("deployment_minimum_healthy_percent"),
+        number("MaximumPercent")
+            .default(200)
+            .tf("deployment_maximum_percent"),
+        object(
+            "DeploymentCircuitBreaker",
+            [switch("Enable"), switch("Rollback")],
+        ),
+        object("Alarms", alarms),
+        text("Strategy").default("ROLLING").manual(),
+        number("BakeTimeInMinutes").assigned().manual(),
+        json("LifecycleHooks").redacted().manual(),
+    ]
+}
+
+fn service_connect() -> Vec<Property> {
+    let logs = [
+        text("LogDriver"),
+        map("Options").redacted(),
+        objects("SecretOptions", [text("Name"), text("ValueFrom")])
+            .keyed_by("Name")
+            .tf("secret_option"),
+    ];
+    let authority = [text("AwsPcaAuthorityArn")];
+    let tls = [
+        object("IssuerCertificateAuthority", authority).tf("issuer_cert_authority"),
+        text("KmsKey"),
+        text("RoleArn"),
+    ];
+    let timeout = [
+        number("IdleTimeoutSeconds"),
+        number("PerRequestTimeoutSeconds"),
+    ];
+    let service = [
+        text("PortName"),
+        text("DiscoveryName").assigned(),
+        number("IngressPortOverride"),
+        objects(
+            "ClientAliases",
+            [number("Port"), text("DnsName").assigned()],
+        )
+        .strict()
+        .tf("client_alias"),
+        object("Timeout", timeout),
+        object("Tls", tls),
+    ];
+    let access_logs = [
+        text("Format"),
+        text("IncludeQueryParameters").default("DISABLED"),
+    ];
+    vec![
+        flag("Enabled").always_written(),
+        text("Namespace")
+            .assigned()
+            .names("aws_service_discovery_private_dns_namespace"),
+        object("LogConfiguration", logs),
+        object("AccessLogConfiguration", access_logs),
+        objects("Services", service)
+            .keyed_by("PortName")
+            .tf("service"),
+    ]
+}
+
+fn volume() -> Vec<Property> {
+    let ebs = [
+        text("RoleArn"),
+        number("SizeInGiB").tf("size_in_gb"),
+        text("VolumeType").assigned(),
+        text("FilesystemType").default("xfs").tf("file_system_type"),
+        flag("Encrypted").default(true),
+        text("KmsKeyId"),
+        text("SnapshotId"),
+        number("Iops").assigned(),
+        number("Throughput").assigned(),
+        number("VolumeInitializationRate"),
+    ];
+    vec![text("Name"), object("ManagedEBSVolume", ebs)]
+}
+
+/// The least count that Auto Scaling keeps, if it owns the service's count.
+fn scaled_minimum<'a>(service: &Source<'a>) -> Option<&'a Value> {
+    service.attributes.get("ScaledMinimum")
+}
+
+fn ci_owns_revisions(service: &Source) -> bool {
+    service.inventory.input.revisions == Revisions::Ci
+}
+
+/// The revision that the configuration names. Where CI has moved the service on within its
+/// family, that is still the stack's, so a release does not change the Terraform.
+fn configured_revision<'a>(service: &Source<'a>) -> &'a str {
+    let declared = revision(service.declared[TASK_DEFINITION].text());
+    let live = revision(service.live[TASK_DEFINITION].text());
+    let family = |revision: &'a str| revision.rsplit_once(':').map(|(family, _)| family);
+    if ci_owns_revisions(service) && family(declared) == family(live) {
+        declared
+    } else {
+        live
+    }
+}
+
+fn reconcile(service: &Source, declared: &mut Value, live: &mut Value) {
+    let mut accept = |name: &str, is_same: &dyn Fn(&str) -> bool| {
+        if is_same(declared[name].text()) {
+            declared.put(name, live[name].clone());
+        }
+    };
+    let cluster = last_segment(service.live["Cluster"].text());
+    accept("Cluster", &|given| {
+        given == cluster || (given.is_empty() && cluster == "default")
+    });
+    // A family without a revision meant whichever was the latest.
+    let configured = configured_revision(service);
+    accept(TASK_DEFINITION, &|given| {
+        revision(given) == configured || configured.split(':').next() == Some(revision(given))
+    });
+    accept("DesiredCount", &|_| scaled_minimum(service).is_some());
+    // ECS may report what LATEST stands for, on Linux or on Windows.
+    let is_latest = ["1.4.0", "1.0.0"].contains(&service.live["PlatformVersion"].text());
+    accept("PlatformVersion", &|given| {
+        is_latest && ["", "LATEST"].contains(&given)
+    });
+
+    // ECS returns the namespace by name or by ARN, whichever the template gave.
+    let spellings = service
+        .attributes
+        .get("NamespaceSpellings")
+        .map_or(&[][..], ValueExt::items);
+    let namespace = &live[CONNECT]["Namespace"];
+    if let Some(connect) = declared.get_mut(CONNECT)
+        && spellings.contains(namespace)
+        && spellings.contains(&connect["Namespace"])
+    {
+        connect.put("Namespace", namespace.clone());
+    }
+}
+
+/// Other kinds of deployment move traffic between target groups, which an apply would undo.
+fn require_rolling_deployments(live: &Value) -> Result<(), Problem> {
+    let unsupported = if !["", "ECS"].contains(&live["DeploymentController"]["Type"].text()) {
+        "DeploymentController"
+    } else if !["", "ROLLING"].contains(&live[DEPLOYMENT]["Strategy"].text()) {
+        "DeploymentConfiguration.Strategy"
+    } else if !live[DEPLOYMENT]["LifecycleHooks"].is_blank() {
+        "DeploymentConfiguration.LifecycleHooks"
+    } else {
+        return Ok(());
+    };
+    Err(Problem::new(
+        unsupported,
+        "is not that of a plain rolling deployment, the only kind supported",
+    ))
+}
+
+fn terraform(service: &Source) -> Result<Vec<Draft>, Problem> {
+    let live = service.live;
+    require_rolling_deployments(live)?;
+    let name = live["ServiceName"].text();
+    // An import reads `family:revision`, so the ARN would plan an update.
+    let revision = Expr::link("aws_ecs_task_definition", configured_revision(service));
+    let mut draft = service
+        .draft()
+        .id(format!("{}/{name}", last_segment(live["Cluster"].text())))
+        .with("task_definition", revision)
+        .expose("name", name);
+    if let Some(minimum) = scaled_minimum(service) {
+        // Auto Scaling owns the count. The minimum only matters if the service is made again.
+        draft = draft
+            .with("desired_count", minimum)
+            .ignore(&["desired_count"]);
+    }
+    if ci_owns_revisions(service) {
+        draft = draft.ignore(&["task_definition"]);
+    }
+    let is_public =
+        live["NetworkConfiguration"]["AwsvpcConfiguration"]["AssignPublicIp"] == "ENABLED";
+    for network in draft.body.blocks_mut("network_configuration") {
+        network.set("assign_public_ip", is_public);
+    }
+    let log_group = live[CONNECT]["LogConfiguration"]["Options"]["awslogs-group"].text();
+    for connect in draft.body.blocks_mut("service_connect_configuration") {
+        connect.for_each_leaf(&mut |place, leaf| {
+            if place == "log_configuration" && *leaf == log_group.into() {
+                *leaf = Expr::link("aws_cloudwatch_log_group", log_group);
+            }
+        });
+    }
+    Ok(vec![draft])
 }

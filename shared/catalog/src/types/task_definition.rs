@@ -227,11 +227,17 @@ fn terraform(definition: &Source) -> Result<Vec<Draft>, Problem> {
         .collect();
     let draft = definition
         .draft()
+        .expose("family:revision", revision(definition.physical_id))
         .with("container_definitions", Expr::jsonencode(containers))
         // Old revisions stay registered, for tasks that still run them and for rolling back.
         .with("skip_destroy", true)
         .ignore_for_import(&["skip_destroy"]);
     Ok(vec![draft])
+}
+
+/// The `family:revision` of a task definition's ARN.
+pub fn revision(arn: &str) -> &str {
+    arn.rsplit_once('/').map_or(arn, |(_, revision)| revision)
 }
 
 fn link_log_group(configuration: &mut Expr, container: &Value) {

@@ -57,6 +57,7 @@ pub fn link(resources: &mut [Planned], ci_owns_revisions: bool) {
                 }
             });
             if ci_owns_revisions && types[index] != TASK_DEFINITION {
+                follows_revision.retain(|argument| !resource.draft.ignored.contains(argument));
                 resource.draft.ignored.extend(follows_revision);
             }
         }

@@ -1,0 +1,112 @@
+//! Scaling policies. AWS owns the alarms of those that track a target.
+
+use super::{key_properties, target_id};
+use crate::types::prelude::*;
+
+pub const POLICY: &str = "aws_appautoscaling_policy";
+const DEFAULT_COOLDOWN: i64 = 300;
+
+pub fn declare() -> ResourceType {
+    let name = "AWS::ApplicationAutoScaling::ScalingPolicy";
+    ResourceType::new(name, &[POLICY], properties())
+        .prepare(prepare)
+        .terraform(|policy| Ok(vec![complete(policy.draft(), policy.live)?]))
+}
+
+pub fn properties() -> Vec<Property> {
+    let step = [
+        number("MetricIntervalLowerBound"),
+        number("MetricIntervalUpperBound"),
+        number("ScalingAdjustment"),
+    ];
+    let steps = [
+        text("AdjustmentType"),
+        number("Cooldown").default(DEFAULT_COOLDOWN),
+        text("MetricAggregationType").default("Average"),
+        number("MinAdjustmentMagnitude"),
+        objects("StepAdjustments", step).tf("step_adjustment"),
+    ];
+    let predefined = [text("PredefinedMetricType"), text("ResourceLabel")];
+    let tracking = [
+        number("TargetValue"),
+        number("ScaleInCooldown").default(DEFAULT_COOLDOWN),
+        number("ScaleOutCooldown").default(DEFAULT_COOLDOWN),
+        flag("DisableScaleIn"),
+        object("PredefinedMetricSpecification", predefined),
+        object("CustomizedMetricSpecification", custom_metric()),
+    ];
+    let own = [
+        text("PolicyName").tf("name"),
+        text("PolicyType").default("StepScaling").always_written(),
+        object("StepScalingPolicyConfiguration", steps),
+        object("TargetTrackingScalingPolicyConfiguration", tracking),
+    ];
+    own.into_iter().chain(key_properties()).collect()
+}
+
+fn custom_metric() -> Vec<Property> {
+    let metric = || {
+        // A worker's backlog is measured by queue.
+        let dimension = [text("Name"), text("Value").names("aws_sqs_queue")];
+        vec![
+            text("Namespace"),
+            text("MetricName"),
+            objects("Dimensions", dimension).keyed_by("Name"),
+        ]
+    };
+    let statistic = [object("Metric", metric()), text("Stat"), text("Unit")];
+    let query = [
+        text("Id"),
+        text("Expression"),
+        text("Label"),
+        flag("ReturnData").default(true),
+        object("MetricStat", statistic),
+    ];
+    let mut properties = metric();
+    properties.extend([
+        text("Statistic"),
+        text("Unit"),
+        objects("Metrics", query).keyed_by("Id"),
+    ]);
+    properties
+}
+
+/// A target's physical ID holds the three properties that the API takes.
+fn prepare(policy: &mut Value) -> Result<(), Problem> {
+    let target = policy.pull("ScalingTargetId");
+    if let [resource, dimension, namespace] = target.text().split('|').collect::<Vec<_>>()[..] {
+        policy.put("ResourceId", resource);
+        policy.put("ScalableDimension", dimension);
+        policy.put("ServiceNamespace", namespace);
+    }
+    Ok(())
+}
+
+pub fn import_id(live: &Value) -> String {
+    format!("{}/{}", target_id(live), live["PolicyName"].text())
+}
+
+/// Finishes a draft that has the policy's arguments.
+pub fn complete(mut draft: Draft, live: &Value) -> Result<Draft, Problem> {
+    if live["PolicyType"] == "PredictiveScaling" {
+        return Err(Problem::new(
+            "PolicyType",
+            "is PredictiveScaling, which is not supported",
+        ));
+    }
+    let tracking = &live["TargetTrackingScalingPolicyConfiguration"];
+    let label = tracking["PredefinedMetricSpecification"]["ResourceLabel"].text();
+    if let Some((balancer, group)) = label.split_once("/targetgroup/") {
+        let linked = Expr::Joined(vec![
+            Expr::link("aws_lb", balancer),
+            "/".into(),
+            Expr::link("aws_lb_target_group", format!("targetgroup/{group}")),
+        ]);
+        draft.body.for_each_leaf(&mut |_, leaf| {
+            if *leaf == label.into() {
+                *leaf = linked.clone();
+            }
+        });
+    }
+    Ok(draft.id(import_id(live)))
+}

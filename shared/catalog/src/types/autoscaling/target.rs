@@ -1,0 +1,115 @@
+//! Scalable targets and their scheduled actions.
+
+use super::{TARGET, key_properties, policy, target_id};
+use crate::{arguments::body, types::prelude::*};
+
+const ACTION: &str = "aws_appautoscaling_scheduled_action";
+const ACTIONS: &str = "ScheduledActions";
+const LIMITS: [&str; 2] = ["MinCapacity", "MaxCapacity"];
+
+pub fn declare() -> ResourceType {
+    let name = "AWS::ApplicationAutoScaling::ScalableTarget";
+    ResourceType::new(name, &[TARGET, ACTION, policy::POLICY], properties())
+        .reconcile(reconcile)
+        .terraform(terraform)
+}
+
+fn properties() -> Vec<Property> {
+    let suspended = [
+        flag("DynamicScalingInSuspended"),
+        flag("DynamicScalingOutSuspended"),
+        flag("ScheduledScalingSuspended"),
+    ];
+    let action = [
+        text("ScheduledActionName").tf("name"),
+        text("Schedule"),
+        text("Timezone").default("UTC"),
+        text("StartTime"),
+        text("EndTime"),
+        object("ScalableTargetAction", LIMITS.map(number)),
+    ];
+    let others = [
+        // AWS uses its service-linked role, whichever the template names.
+        template_only("RoleARN"),
+        object("SuspendedState", suspended),
+        objects(ACTIONS, action)
+            .keyed_by("ScheduledActionName")
+            .manual(),
+        // No template sets these here. Those that no policy resource imports were added by hand.
+        objects("Policies", policy::properties())
+            .keyed_by("PolicyName")
+            .shared_with_others(|_, item| (policy::POLICY, policy::import_id(item)))
+            .manual(),
+        // The template has none, but CloudFormation gives it the stack's.
+        tags(),
+    ];
+    let known = key_properties().into_iter().chain(LIMITS.map(number));
+    known.chain(others).collect()
+}
+
+/// Whether a scheduled action sets this limit, which AWS then changes by itself.
+fn is_scheduled(live: &Value, limit: &str) -> bool {
+    let sets_it = |action: &Value| !action["ScalableTargetAction"][limit].is_null();
+    live[ACTIONS].items().iter().any(sets_it)
+}
+
+fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
+    for limit in LIMITS {
+        if is_scheduled(live, limit) {
+            declared.put(limit, live[limit].clone());
+        }
+    }
+    for action in declared.items_mut(ACTIONS) {
+        for name in ["StartTime", "EndTime"] {
+            let time = action[name].text().replace(".000Z", "Z");
+            action.put(name, time);
+        }
+    }
+}
+
+fn terraform(target: &Source) -> Result<Vec<Draft>, Problem> {
+    let (live, id) = (target.live, target_id(target.live));
+    let resource = live["ResourceId"].text();
+    let mut draft = target
+        .draft()
+        .id(&id)
+        .with("resource_id", resource_id(resource))
+        .expose("resource_id", resource);
+    for (limit, argument) in LIMITS.into_iter().zip(["min_capacity", "max_capacity"]) {
+        if is_scheduled(live, limit) {
+            let declared = Some(&target.declared[limit]).filter(|limit| limit.is_number());
+            draft = draft
+                .with(argument, declared.unwrap_or(&live[limit]))
+                .ignore(&[argument]);
+        }
+    }
+    let mut drafts = vec![draft];
+    for action in live[ACTIONS].items() {
+        let name = action["ScheduledActionName"].text();
+        drafts.push(
+            Draft::new(ACTION, name, format!("{id}/{name}"))
+                .with_all(body(&key_properties(), live))
+                .with_all(target.body_of(ACTIONS, action)),
+        );
+    }
+    for added in live["Policies"].items() {
+        let draft = Draft::new(policy::POLICY, added["PolicyName"].text(), "");
+        drafts.push(policy::complete(
+            draft.with_all(target.body_of("Policies", added)),
+            added,
+        )?);
+    }
+    Ok(drafts)
+}
+
+fn resource_id(text: &str) -> Expr {
+    match text.split('/').collect::<Vec<_>>()[..] {
+        ["service", cluster, service] => Expr::Joined(vec![
+            "service/".into(),
+            Expr::link("aws_ecs_cluster", cluster),
+            "/".into(),
+            Expr::link("aws_ecs_service", service),
+        ]),
+        _ => text.into(),
+    }
+}

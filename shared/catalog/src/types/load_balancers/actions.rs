@@ -1,0 +1,154 @@
+//! What a listener or a rule does with a request.
+
+use super::block;
+use crate::{arguments::body, types::prelude::*};
+
+const FORWARD: &str = "ForwardConfig";
+const STICKINESS: &str = "TargetGroupStickinessConfig";
+
+/// Where a resource keeps its actions.
+pub struct Actions {
+    pub property: &'static str,
+    pub block: &'static str,
+}
+
+pub const OF_LISTENER: Actions = Actions {
+    property: "DefaultActions",
+    block: "default_action",
+};
+pub const OF_RULE: Actions = Actions {
+    property: "Actions",
+    block: "action",
+};
+
+impl Actions {
+    pub fn declare(&self) -> Property {
+        objects(self.property, properties()).ordered().manual()
+    }
+
+    /// Spells a template's actions as the API returns them.
+    pub fn prepare(&self, resource: &mut Value) {
+        let actions = resource.items_mut(self.property);
+        actions.sort_by_key(|action| scalar_text(&action["Order"])?.parse::<u32>().ok());
+        for action in actions {
+            if action[FORWARD].is_blank() && !action["TargetGroupArn"].is_blank() {
+                let group = json!({"TargetGroupArn": action["TargetGroupArn"]});
+                action.put(FORWARD, json!({"TargetGroups": [group]}));
+            }
+            if let Some(redirect) = action.get_mut("RedirectConfig")
+                && redirect.is_object()
+                && redirect["Query"].is_null()
+            {
+                redirect.put("Query", "#{query}");
+            }
+        }
+    }
+
+    pub fn write(&self, mut draft: Draft, live: &Value) -> Result<Draft, Problem> {
+        for (index, action) in live[self.property].items().iter().enumerate() {
+            let kind = action["Type"].text();
+            if ![
+                "forward",
+                "redirect",
+                "fixed-response",
+                "authenticate-cognito",
+            ]
+            .contains(&kind)
+            {
+                return Err(self.unwritable(kind));
+            }
+            let mut arguments = body(&properties(), action);
+            let has_arn = !action["TargetGroupArn"].is_blank();
+            let groups = action[FORWARD]["TargetGroups"].items();
+            let at = format!("{}[{index}]", self.block);
+            if has_arn && groups.iter().all(|group| group["Weight"].is_null()) {
+                // A network load balancer may report no weight. The provider would send one.
+                draft = draft.ignore(&[&format!("{at}.forward")]);
+            } else if !groups.is_empty() {
+                arguments.add_block("forward", forward(&action[FORWARD]));
+                // The provider imports both forms, and then refreshes the ARN only at this place.
+                if has_arn && at != "default_action[0]" {
+                    draft = draft.ignore(&[&format!("{at}.target_group_arn")]);
+                }
+            }
+            draft.body.add_block(self.block, arguments);
+        }
+        Ok(draft)
+    }
+
+    fn unwritable(&self, kind: &str) -> Problem {
+        let reason = match kind {
+            "authenticate-oidc" => {
+                "has an OIDC action, whose client secret Terraform needs and AWS never returns"
+                    .into()
+            }
+            _ => format!("has an action of the type {kind}, which is not supported"),
+        };
+        Problem::new(self.property, reason)
+    }
+}
+
+fn properties() -> Vec<Property> {
+    let forward = [
+        objects(
+            "TargetGroups",
+            [text("TargetGroupArn"), number("Weight").default(1)],
+        ),
+        object(
+            STICKINESS,
+            [flag("Enabled"), number("DurationSeconds").assigned()],
+        ),
+    ];
+    let redirect = [
+        text("StatusCode"),
+        text("Protocol").default("#{protocol}"),
+        text("Host").default("#{host}"),
+        text("Port").default("#{port}"),
+        text("Path").default("/#{path}"),
+        // An empty query drops the request's, so it is not the same as none: see `prepare`.
+        text("Query").always_written(),
+    ];
+    let response = [
+        text("StatusCode"),
+        text("ContentType").assigned(),
+        text("MessageBody"),
+    ];
+    let cognito = [
+        text("UserPoolArn"),
+        text("UserPoolClientId"),
+        text("UserPoolDomain"),
+        text("Scope").default("openid"),
+        text("SessionCookieName").default("AWSELBAuthSessionCookie"),
+        number("SessionTimeout").default(604_800),
+        text("OnUnauthenticatedRequest").default("authenticate"),
+        map("AuthenticationRequestExtraParams"),
+    ];
+    vec![
+        text("Type"),
+        number("Order").assigned().manual(),
+        // AWS fills it in from a lone target group, which is what is compared.
+        text("TargetGroupArn").live_only(),
+        object(FORWARD, forward).manual(),
+        object("RedirectConfig", redirect).tf("redirect"),
+        object("FixedResponseConfig", response).tf("fixed_response"),
+        object("AuthenticateCognitoConfig", cognito).tf("authenticate_cognito"),
+        template_only("AuthenticateOidcConfig"),
+    ]
+}
+
+fn forward(configuration: &Value) -> Body {
+    let mut forward = Body::new();
+    for group in configuration["TargetGroups"].items() {
+        let arguments = [("arn", "TargetGroupArn"), ("weight", "Weight")];
+        forward.add_block("target_group", block(group, &arguments));
+    }
+    // The provider reads a missing duration as 0, and refuses that as input.
+    let stickiness = &configuration[STICKINESS];
+    if stickiness["DurationSeconds"].as_i64() > Some(0) {
+        let body = Body::new()
+            .with("enabled", stickiness["Enabled"] == true)
+            .with("duration", &stickiness["DurationSeconds"]);
+        forward.add_block("stickiness", body);
+    }
+    forward
+}

@@ -1,0 +1,93 @@
+//! Listener rules.
+
+use super::actions::OF_RULE;
+use crate::{arguments::body, types::prelude::*};
+
+pub const RULE: &str = "aws_lb_listener_rule";
+
+pub fn declare() -> ResourceType {
+    let name = "AWS::ElasticLoadBalancingV2::ListenerRule";
+    ResourceType::new(name, &[RULE], properties())
+        .known_by("arn")
+        .prepare(prepare)
+        .terraform(|rule| Ok(vec![OF_RULE.write(rule.draft(), rule.live)?]))
+}
+
+/// A rule that no stack made, as an item of its listener.
+pub fn added_properties() -> Vec<Property> {
+    let mut properties = properties();
+    properties.push(text("RuleArn").live_only().manual());
+    properties
+}
+
+pub fn added_draft(rule: &Value, listener_suffix: &str) -> Result<Draft, Problem> {
+    let suffix = format!("{listener_suffix}_priority_{}", rule["Priority"]);
+    let draft = Draft::new(RULE, &suffix, rule["RuleArn"].text());
+    OF_RULE.write(draft.with_all(body(&properties(), rule)).shared(), rule)
+}
+
+fn properties() -> Vec<Property> {
+    let rewrites = || {
+        [objects(
+            "Rewrites",
+            [text("Regex"), text("Replace").always_written()],
+        )
+        .tf("rewrite")]
+    };
+    let transform = [
+        text("Type"),
+        object("HostHeaderRewriteConfig", rewrites()),
+        object("UrlRewriteConfig", rewrites()),
+    ];
+    vec![
+        text("ListenerArn"),
+        number("Priority"),
+        objects("Conditions", condition()).tf("condition"),
+        objects("Transforms", transform)
+            .keyed_by("Type")
+            .tf("transform"),
+        OF_RULE.declare(),
+        tags(),
+    ]
+}
+
+fn condition() -> Vec<Property> {
+    let patterns = || [texts("Values"), texts("RegexValues")];
+    // A header's value is often a secret that a CDN sends.
+    let header = [
+        text("HttpHeaderName"),
+        texts("Values").redacted(),
+        texts("RegexValues").redacted(),
+    ];
+    let query = objects("Values", [text("Key"), text("Value").redacted()]).tf("query_string");
+    vec![
+        text("Field").assigned().manual(),
+        object("HostHeaderConfig", patterns()).tf("host_header"),
+        object("PathPatternConfig", patterns()).tf("path_pattern"),
+        object("HttpHeaderConfig", header).tf("http_header"),
+        object("HttpRequestMethodConfig", [texts("Values")]).tf("http_request_method"),
+        object("SourceIpConfig", [texts("Values")]).tf("source_ip"),
+        object("QueryStringConfig", [query]).inline(),
+    ]
+}
+
+/// Older templates give hosts and paths beside `Field`, rather than in an object of their own.
+fn prepare(rule: &mut Value) -> Result<(), Problem> {
+    OF_RULE.prepare(rule);
+    for condition in rule.items_mut("Conditions") {
+        let place = match condition["Field"].text() {
+            "host-header" => "HostHeaderConfig",
+            "path-pattern" => "PathPatternConfig",
+            _ => continue,
+        };
+        let mut patterns = condition.pull(place);
+        for name in ["Values", "RegexValues"] {
+            let given = condition.pull(name);
+            if !given.is_blank() {
+                patterns.put(name, given);
+            }
+        }
+        condition.put(place, patterns);
+    }
+    Ok(())
+}
