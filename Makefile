@@ -17,7 +17,7 @@ SHELL_SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci scripts)
 WORKFLOWS = $(shell grep -rls '^jobs:' --include '*.yml' --include '*.yaml' .github/workflows infra)
 
 .NOTPARALLEL:
-.PHONY: test tools lint format build test-rust test-e2e binaries deploy demo record-demo schemas
+.PHONY: test tools lint format build test-rust test-e2e binaries deploy demo record-demo schemas docs dist bench
 
 test: lint test-rust test-e2e
 
@@ -68,3 +68,14 @@ record-demo: binaries
 
 schemas:
 	UPDATE_SCHEMAS=1 cargo test $(CARGO_FLAGS) --lib schemas
+
+docs:
+	UPDATE_DOCS=1 cargo test $(CARGO_FLAGS) --test docs
+
+dist:
+	rm -rf dist
+	scripts/dist dist
+
+bench: dist
+	scripts/install-tools python sam ecsodus
+	PYTHONPATH=tests python -m bench dist

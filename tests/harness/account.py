@@ -17,14 +17,18 @@ from harness.locations import SEARCH_PATH
 class Account(Aws):
     """`account["logs"]` is a boto client. Its calls are neither counted nor delayed."""
 
+    pid: int  # the emulator's, if `start` started it
+
     @classmethod
     @contextmanager
     def start(cls, folder: Path, *, enforce_roles: bool = False, port: int = 0) -> Iterator[Self]:
         """An empty account, with its log in `folder`. `enforce_roles` checks Lambda's roles."""
         port = process.claim_port(port)
         # Leaving this block closes the emulator's standard input, which ends it.
-        with process.start(port, folder, enforce_roles=enforce_roles):
-            yield cls(port)
+        with process.start(port, folder, enforce_roles=enforce_roles) as emulator:
+            account = cls(port)
+            account.pid = emulator.pid
+            yield account
 
     @property
     def endpoint(self) -> str:

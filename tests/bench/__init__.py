@@ -1,0 +1,1 @@
+"""Measures release builds on the sample app, scaled up. docs/performance.md has the results."""
