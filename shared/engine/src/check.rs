@@ -79,6 +79,11 @@ pub fn manifest(survey: &Survey, plan: &Plan, patches: &Patches) -> Manifest {
     manifest.resources = listed().flat_map(|s| resource_entries(s, &kept)).collect();
     manifest.cleanup = cleanup::list(survey, &manifest);
     manifest.verdict = verdict(&manifest);
+    if manifest.verdict == Verdict::Blocked && manifest.blockers().next().is_some() {
+        // A stack that vanished can take others' resources with it, as the env-controller does.
+        let stacks = manifest.stacks.iter().map(|stack| stack.name.as_str());
+        manifest.held_back = stacks.filter(delivered).map(String::from).collect();
+    }
     manifest.changes = inventory
         .history
         .previous

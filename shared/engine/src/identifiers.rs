@@ -43,15 +43,23 @@ impl<T> Identifiers<T> {
     }
 }
 
-/// An ARN, a URL, a host name of AWS's, or an ID such as `vpc-0abc…` or a key's.
+/// An ARN, a URL, a host name of AWS's, an ID such as `vpc-0abc…` or a key's, or a name that
+/// CloudFormation gave its random ending.
 fn is_unmistakable(text: &str) -> bool {
     const ID_PREFIXES: &[&str] = &["ns-", "srv-"];
     const LONGEST: usize = 2048;
     let is_hex_id = text.rsplit_once('-').is_some_and(|(_, digits)| {
         digits.len() >= 8 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
     });
+    let is_generated = text.rsplit_once('-').is_some_and(|(start, ending)| {
+        start.contains('-')
+            && (12..=13).contains(&ending.len())
+            && ending.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && !ending.bytes().all(|byte| byte.is_ascii_lowercase())
+    });
     text.len() <= LONGEST
         && (is_hex_id
+            || is_generated
             || ["arn:", "https://"]
                 .iter()
                 .chain(ID_PREFIXES)
