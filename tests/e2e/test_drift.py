@@ -2,12 +2,14 @@
 
 import importlib
 import pkgutil
+import re
 
 import pytest
 
 from e2e import drift
 from harness.bundle import describe
 from harness.drift import MISSING
+from harness.locations import PROJECT
 
 FAMILIES = [module.name for module in pkgutil.iter_modules(drift.__path__)]
 CODES = ("drift", "resource-missing")
@@ -45,3 +47,10 @@ def test_exactly_the_edits_are_reported(family, account, handover):
         f"blockers:\n{describe(edited.blockers)}"
     )
     assert edited.verdict != "ready"
+
+
+def test_every_supported_type_has_an_edit():
+    page = (PROJECT / "docs" / "supported-types.md").read_text()  # generated from the catalog
+    supported = set(re.findall(r"^\| `([\w:]+)` \| `aws_", page, re.MULTILINE))
+    modules = [importlib.import_module(f"{drift.__name__}.{family}") for family in FAMILIES]
+    assert {e.resource_type for module in modules for e in module.EDITS if e.paths} == supported
