@@ -231,8 +231,17 @@ Resources:
                 Resource: "*"
                 Action:
                   # ACM
+                  - acm:DescribeCertificate
+                  - acm:ListCertificates
+                  - acm:ListTagsForCertificate
                   # API Gateway
                   # App Runner
+                  - apprunner:DescribeAutoScalingConfiguration
+                  - apprunner:DescribeCustomDomains
+                  - apprunner:DescribeService
+                  - apprunner:DescribeVpcConnector
+                  - apprunner:DescribeVpcIngressConnection
+                  - apprunner:ListTagsForResource
                   # Auto Scaling
                   - application-autoscaling:DescribeScalableTargets
                   - application-autoscaling:DescribeScalingPolicies
@@ -254,6 +263,15 @@ Resources:
                   - cloudformation:ListStackResources
                   - cloudformation:ListStacks
                   # CloudFront
+                  - cloudfront:DescribeFunction
+                  - cloudfront:GetCachePolicy
+                  - cloudfront:GetDistribution
+                  - cloudfront:GetFunction
+                  - cloudfront:GetKeyGroup
+                  - cloudfront:GetOriginAccessControl
+                  - cloudfront:GetOriginRequestPolicy
+                  - cloudfront:GetPublicKey
+                  - cloudfront:ListTagsForResource
                   # CloudWatch
                   - cloudwatch:DescribeAlarms
                   - cloudwatch:ListTagsForResource
@@ -337,6 +355,10 @@ Resources:
                   # Parameter Store
                   # RDS
                   # Route 53
+                  - route53:GetHostedZone
+                  - route53:ListHostedZones
+                  - route53:ListResourceRecordSets
+                  - route53:ListTagsForResource
                   # S3
                   # Scheduler
                   # Secrets Manager

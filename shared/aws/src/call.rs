@@ -66,6 +66,19 @@ where
         Box::pin(async move { Ok(pages.await?.pop().unwrap_or_default()) })
     }
 
+    /// The response of an XML service as JSON. The elements named in `lists` become arrays.
+    fn xml(self, lists: &'static [&'static str]) -> Reply<'a, Value> {
+        let call = self.read();
+        Box::pin(BODIES.scope(RefCell::default(), async move {
+            call.await?;
+            let body = BODIES.with(RefCell::take).pop().unwrap_or_default();
+            let document = str::from_utf8(&body).ok();
+            document
+                .and_then(|text| crate::xml::to_json(text, lists))
+                .ok_or_else(|| ReadError::Failed("AWS's answer was not XML.".into()))
+        }))
+    }
+
     /// The items under `key`, from every page that a paginator fetched.
     fn json_items(self, key: &'static str) -> Reply<'a, Vec<Value>> {
         let pages = record(self.read());

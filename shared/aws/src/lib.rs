@@ -11,6 +11,7 @@ mod limit;
 mod read;
 mod resources;
 mod stacks;
+mod xml;
 
 pub use batch::{Batch, read_batch};
 pub use clients::Aws;

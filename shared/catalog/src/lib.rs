@@ -6,6 +6,7 @@
 
 mod arguments;
 mod conform;
+pub mod domains;
 mod draft;
 pub mod drift;
 pub mod handles;

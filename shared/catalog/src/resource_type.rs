@@ -14,6 +14,7 @@ use crate::{
 
 type Prepare = fn(&mut Value) -> Result<(), Problem>;
 type Reconcile = fn(&Source, &mut Value, &mut Value);
+type Remark = fn(&Source) -> Vec<Problem>;
 type Write = fn(&Source) -> Result<Vec<Draft>, Problem>;
 
 pub struct ResourceType {
@@ -28,6 +29,7 @@ pub struct ResourceType {
     pub(crate) reference: Option<&'static str>,
     prepare: Option<Prepare>,
     reconcile: Option<Reconcile>,
+    remark: Option<Remark>,
     write: Write,
 }
 
@@ -58,6 +60,7 @@ impl ResourceType {
             reference: None,
             prepare: None,
             reconcile: None,
+            remark: None,
             write: |source| Ok(vec![source.draft()]),
         }
     }
@@ -96,6 +99,14 @@ impl ResourceType {
     pub(crate) fn reconcile(self, reconcile: Reconcile) -> Self {
         Self {
             reconcile: Some(reconcile),
+            ..self
+        }
+    }
+
+    /// Reports what the Terraform rightly leaves out. Each problem's code gives its severity.
+    pub(crate) fn remark(self, remark: Remark) -> Self {
+        Self {
+            remark: Some(remark),
             ..self
         }
     }
@@ -152,6 +163,10 @@ impl ResourceType {
 impl Source<'_> {
     pub fn drafts(&self) -> Result<Vec<Draft>, Problem> {
         (self.kind.write)(self)
+    }
+
+    pub fn remarks(&self) -> Vec<Problem> {
+        self.kind.remark.map_or(Vec::new(), |remark| remark(self))
     }
 
     /// Every difference between the template and the live state.

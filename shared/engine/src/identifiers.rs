@@ -65,6 +65,7 @@ fn is_unmistakable(text: &str) -> bool {
                 .chain(ID_PREFIXES)
                 .any(|start| text.starts_with(start))
             || text.contains(".amazonaws.com")
+            || text.ends_with(".awsapprunner.com")
             || text.ends_with(".cloudfront.net"))
 }
 

@@ -300,6 +300,9 @@ impl<'a> ResourceSurvey<'a> {
                 .into_iter()
                 .for_each(|change| self.report_change(place, change));
         }
+        for remark in source.remarks() {
+            self.report_problem(place, remark);
+        }
         match source.drafts() {
             Ok(drafts) => (self.has_object, self.drafts) = (!drafts.is_empty(), drafts),
             Err(problem) => self.report_problem(place, problem),

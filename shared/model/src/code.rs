@@ -82,6 +82,12 @@ codes! {
     Unmanaged "unmanaged" Note
         "A resource is retained but left outside Terraform, as you asked."
         "Manage it by hand, or import it yourself later."
+    RecordInOtherAccount "record-in-other-account" Warning
+        "Copilot wrote a DNS record into a zone of the app's account, which this run cannot read. It is retained and stays outside this Terraform."
+        "Keep the record: traffic or a certificate's renewal depends on it. To manage it, import it as an `aws_route53_record` in the named account."
+    RecordOwnedElsewhere "record-owned-elsewhere" Warning
+        "A DNS record also serves another environment, or points at another target. It is left out of this Terraform, so that it never has two owners."
+        "Keep the record. If the message names an environment, that environment's bundle imports it. Otherwise manage it with its target."
     SecretVariable "secret-variable" Warning
         "Terraform needs a secret value that handover never stores."
         "Set the named variable, for example as `TF_VAR_<name>`, to the deployed value before you plan."

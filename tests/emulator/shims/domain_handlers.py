@@ -26,14 +26,32 @@ def _delegate(event: Event) -> Created:
 def _point_aliases(event: Event) -> Created:
     """Keep an A record for each alias, pointing at a load balancer or a distribution."""
     given = event.properties
+    if "CustomDomain" in given:
+        return _associate_domain(event)
+    prefix = "PublicAccess" if "PublicAccessDNS" in given else "LoadBalancer"  # older releases
     target = {
-        "DNSName": given["PublicAccessDNS"],
-        "HostedZoneId": given.get("PublicAccessHostedZone") or given["PublicAccessHostedZoneID"],
+        "DNSName": given[f"{prefix}DNS"],
+        "HostedZoneId": given.get(f"{prefix}HostedZone") or given[f"{prefix}HostedZoneID"],
         "EvaluateTargetHealth": True,
     }
     for alias in _aliases(event):
         _write(event, {"Name": alias, "Type": "A", "AliasTarget": target})
     return event.logical_id, {}
+
+
+def _associate_domain(event: Event) -> Created:
+    """Keep an App Runner service's custom domain, its CNAME and its validation records."""
+    name, runner = event.properties["CustomDomain"], aws["apprunner"]
+    change = runner.disassociate_custom_domain if event.deleting else runner.associate_custom_domain
+    answer = change(ServiceArn=event.properties["ServiceARN"], DomainName=name)
+    validation = answer["CustomDomain"]["CertificateValidationRecords"]
+    for each in [{"Name": name, "Value": answer["DNSTarget"]}, *validation]:
+        _write(event, _cname(each["Name"], each["Value"]), zone_of=event.properties["AppDNSName"])
+    return f"/associate-domain-app-runner/{name}", {}
+
+
+def _cname(name: str, value: str) -> Json:
+    return {"Name": name, "Type": "CNAME", "TTL": 60, "ResourceRecords": [{"Value": value}]}
 
 
 @handles("Custom::UniqueJSONValuesFunction")
@@ -46,6 +64,8 @@ def _unique_aliases(event: Event) -> Created:
 
 @handles("Custom::CertificateValidationFunction")
 def _environment_or_site_certificate(event: Event) -> Created:
+    if others := event.properties.get("SubjectAlternativeNames"):  # before Copilot had aliases
+        return _validated(event, [event.properties["DomainName"], *others], REGION)
     domain = "{EnvName}.{AppName}.{DomainName}".format(**event.properties)
     if site := event.properties.get("ServiceName"):
         return _validated(event, [f"{site}.{domain}", *_aliases(event)], CLOUDFRONT_REGION)
@@ -78,8 +98,7 @@ def _validated(event: Event, names: list[str], region: str) -> Created:
         for other in aws.client("acm", region).list_certificates()["CertificateSummaryList"]:
             records -= _validation_records(other["CertificateArn"])
     for name, value in records:
-        values = [{"Value": value}]
-        _write(event, {"Name": name, "Type": "CNAME", "TTL": 60, "ResourceRecords": values})
+        _write(event, _cname(name, value))
     return arn, {"Arn": arn}
 
 
@@ -95,7 +114,7 @@ def _certificate(event: Event, names: list[str], region: str) -> str:
         DomainName=names[0],
         SubjectAlternativeNames=names,
         ValidationMethod="DNS",
-        Tags=tag_list(tags),
+        **({"Tags": tag_list(tags)} if tags else {}),
     )["CertificateArn"]
 
 

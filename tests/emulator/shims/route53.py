@@ -1,9 +1,25 @@
-"""Private hosted zones and record set groups."""
+"""Private hosted zones, record set groups, and the way Route 53 spells names."""
 
 import uuid
 
-from emulator.kinds import Created, Json
-from emulator.shim import call, generated_name, provisions
+from ministack.services import route53
+
+from emulator.kinds import Created, Function, Json
+from emulator.shim import call, generated_name, provisions, wraps
+
+
+@wraps(route53, "_normalise_name")
+def _as_stored(original: Function, name: str) -> str:
+    """Names are kept in lower case, and an asterisk as its octal code."""
+    return original(name).lower().replace("*", r"\052")
+
+
+@wraps(route53, "_parse_record_set")
+def _with_lower_case_target(original: Function, element: object) -> Json:
+    record = original(element)
+    if alias := record.get("AliasTarget"):
+        alias["DNSName"] = alias["DNSName"].lower()
+    return record
 
 
 @provisions("AWS::Route53::HostedZone")
@@ -13,6 +29,9 @@ def _create_zone(_logical_id: str, properties: Json, _stack: str) -> Created:
     extra = {"VPC": vpc, "HostedZoneConfig": config, "CallerReference": uuid.uuid4().hex}
     made = call("route53", "CreateHostedZone", properties | extra)
     zone = made["HostedZone"]["Id"].rpartition("/")[2]
+    if tags := properties.get("HostedZoneTags"):
+        target = {"ResourceType": "hostedzone", "ResourceId": zone}
+        call("route53", "ChangeTagsForResource", target, AddTags=tags)
     return zone, {"Id": zone, "NameServers": made.get("DelegationSet", {}).get("NameServers", [])}
 
 

@@ -1,0 +1,184 @@
+//! CloudFront: distributions, and what they are built from.
+
+mod distribution;
+
+use super::prelude::*;
+
+const ACCESS_CONTROL: &str = "aws_cloudfront_origin_access_control";
+const PUBLIC_KEY: &str = "aws_cloudfront_public_key";
+
+pub fn types() -> Vec<ResourceType> {
+    vec![
+        distribution::distribution(),
+        access_control(),
+        function(),
+        cache_policy(),
+        request_policy(),
+        key_group(),
+        public_key(),
+    ]
+}
+
+/// A type whose settings are all in one object, and whose physical ID is its `id`.
+fn configured(
+    name: &'static str,
+    written: &'static [&'static str],
+    config: &'static str,
+    settings: impl Into<Vec<Property>>,
+) -> ResourceType {
+    ResourceType::new(name, written, [object(config, settings).inline().strict()]).known_by("id")
+}
+
+fn access_control() -> ResourceType {
+    let settings = [
+        text("Name"),
+        text("Description").always_written(),
+        text("OriginAccessControlOriginType"),
+        text("SigningBehavior"),
+        text("SigningProtocol"),
+    ];
+    let name = "AWS::CloudFront::OriginAccessControl";
+    configured(
+        name,
+        &[ACCESS_CONTROL],
+        "OriginAccessControlConfig",
+        settings,
+    )
+}
+
+fn function() -> ResourceType {
+    const STORES: &str = "KeyValueStoreAssociations";
+    let config = [
+        text("Runtime"),
+        text("Comment"),
+        objects(STORES, [text("KeyValueStoreARN")]).manual(),
+    ];
+    let properties = [
+        text("Name"),
+        object("FunctionConfig", config).inline().strict(),
+        // Live, it says whether the code that Terraform reads is the code that serves requests.
+        flag("AutoPublish").always_written().tf("publish"),
+        text("FunctionCode").redacted().tf("code"),
+        tags(),
+    ];
+    ResourceType::new(
+        "AWS::CloudFront::Function",
+        &["aws_cloudfront_function"],
+        properties,
+    )
+    .terraform(|function| {
+        let stores = function.live["FunctionConfig"][STORES].items();
+        let arns = stores.iter().map(|store| &store["KeyValueStoreARN"]);
+        let arns = (!stores.is_empty()).then(|| Expr::from_iter(arns));
+        let draft = function.draft().id(function.live["Name"].text());
+        let draft = draft.with("key_value_store_associations", arns);
+        Ok(vec![draft.ignore_for_import(&["publish"])])
+    })
+}
+
+/// The cookies, headers and query strings that a policy selects.
+fn selections() -> [Property; 3] {
+    [
+        object("CookiesConfig", [text("CookieBehavior"), texts("Cookies")]),
+        object("HeadersConfig", [text("HeaderBehavior"), texts("Headers")]),
+        object(
+            "QueryStringsConfig",
+            [text("QueryStringBehavior"), texts("QueryStrings")],
+        ),
+    ]
+}
+
+/// The provider wants each selection's names as the `items` of a block.
+fn with_item_blocks(policy: &Source) -> Result<Vec<Draft>, Problem> {
+    fn wrap(body: &mut Body) {
+        body.blocks
+            .iter_mut()
+            .for_each(|block| wrap(&mut block.body));
+        for name in ["cookies", "headers", "query_strings"] {
+            if let Some(items) = body.get(name).cloned() {
+                body.remove(name);
+                body.add_block(name, Body::new().with("items", items));
+            }
+        }
+    }
+    let mut draft = policy.draft();
+    wrap(&mut draft.body);
+    Ok(vec![draft])
+}
+
+fn cache_policy() -> ResourceType {
+    let encodings = [
+        flag("EnableAcceptEncodingBrotli"),
+        flag("EnableAcceptEncodingGzip"),
+    ];
+    let key: Vec<_> = encodings.into_iter().chain(selections()).collect();
+    let settings = [
+        text("Name"),
+        text("Comment"),
+        number("MinTTL"),
+        number("DefaultTTL"),
+        number("MaxTTL"),
+        object("ParametersInCacheKeyAndForwardedToOrigin", key),
+    ];
+    let written = &["aws_cloudfront_cache_policy"];
+    configured(
+        "AWS::CloudFront::CachePolicy",
+        written,
+        "CachePolicyConfig",
+        settings,
+    )
+    .terraform(with_item_blocks)
+}
+
+fn request_policy() -> ResourceType {
+    let settings = [text("Name"), text("Comment")]
+        .into_iter()
+        .chain(selections());
+    configured(
+        "AWS::CloudFront::OriginRequestPolicy",
+        &["aws_cloudfront_origin_request_policy"],
+        "OriginRequestPolicyConfig",
+        Vec::from_iter(settings),
+    )
+    .terraform(with_item_blocks)
+}
+
+fn key_group() -> ResourceType {
+    let settings = [
+        text("Name"),
+        text("Comment"),
+        texts("Items").names(PUBLIC_KEY),
+    ];
+    let written = &["aws_cloudfront_key_group"];
+    configured(
+        "AWS::CloudFront::KeyGroup",
+        written,
+        "KeyGroupConfig",
+        settings,
+    )
+}
+
+/// Signed URLs hold the key's ID, so a new key would break them.
+fn public_key() -> ResourceType {
+    let settings = [
+        text("Name"),
+        text("Comment"),
+        text("EncodedKey"),
+        text("CallerReference").manual(),
+    ];
+    configured(
+        "AWS::CloudFront::PublicKey",
+        &[PUBLIC_KEY],
+        "PublicKeyConfig",
+        settings,
+    )
+    .irreplaceable()
+    .reconcile(|_, declared, live| {
+        // CloudFront ends the key with a newline.
+        for side in [declared, live] {
+            if let Some(key) = side.pointer_mut("/PublicKeyConfig/EncodedKey") {
+                *key = key.text().trim_end().into();
+            }
+        }
+    })
+}

@@ -1,0 +1,220 @@
+//! The records that Copilot's custom resources write outside CloudFormation.
+//!
+//! `prepare` turns a handle's properties into the records that its handler must have written.
+
+use handover_model::Code;
+use handover_template::mark;
+
+use super::{RECORD, records};
+use crate::{
+    domains::{self, ACCOUNT, KEY, LEFT_OUT, RECORDS, REQUIRED, ZONES},
+    types::prelude::*,
+};
+
+const ASSOCIATION: &str = "aws_apprunner_custom_domain_association";
+const TTL: u32 = 60;
+/// A handle may say which of several zones of one name it means. The record's own place tells too.
+const ZONE_HINTS: &[&str] = &["AppHostedZoneId", "EnvHostedZoneId", "RootHostedZoneId"];
+
+pub fn types() -> Vec<ResourceType> {
+    let app_runner = [
+        text("ServiceARN").tf("service_arn"),
+        text("CustomDomain").any_case().tf("domain_name"),
+        flag("EnableWWWSubdomain").default(true).always_written(),
+    ];
+    let delegation = handle("Custom::DNSDelegationFunction", &[RECORD], []);
+    let domain = handle(
+        "Custom::CustomDomainFunction",
+        &[RECORD, ASSOCIATION],
+        app_runner,
+    );
+    let balancer = handle("Custom::NLBCustomDomainFunction", &[RECORD], []);
+    vec![
+        delegation.prepare(prepare_delegation),
+        domain.prepare(prepare_domain).terraform(domain_drafts),
+        balancer.prepare(prepare_aliases),
+    ]
+}
+
+/// A type that has records beside its own properties.
+pub fn handle(
+    name: &'static str,
+    terraform_types: &'static [&'static str],
+    own: impl IntoIterator<Item = Property>,
+) -> ResourceType {
+    let common = [
+        template_only("ServiceToken"),
+        template_only(ZONES),
+        records::list(),
+        json(REQUIRED).live_only().manual(),
+        json(LEFT_OUT).live_only().manual(),
+    ];
+    let properties: Vec<_> = own.into_iter().chain(common).collect();
+    ResourceType::new(name, terraform_types, properties)
+        .irreplaceable()
+        .reconcile(reconcile)
+        .remark(remarks)
+        .terraform(|source| Ok(record_drafts(source)))
+}
+
+/// The first of these properties that is set. Releases of Copilot name them differently.
+fn pull_any(handle: &mut Value, names: &[&str]) -> Value {
+    let values: Vec<_> = names.iter().map(|name| handle.pull(name)).collect();
+    values
+        .into_iter()
+        .find(|v| !v.is_blank())
+        .unwrap_or_default()
+}
+
+pub fn zone(name: &str, id: Value, role: &Value) -> Value {
+    let account = role.text().split(':').nth(4);
+    json!({"HostedZoneName": domains::canonical(name), "HostedZoneId": id, ACCOUNT: account})
+}
+
+/// Replaces the properties that describe the environment's, the app's and the root zone.
+pub fn prepare_zones(handle: &mut Value) {
+    let role = pull_any(handle, &["RootDNSRole", "AppDNSRole"]);
+    let [env, app, root] = ["EnvName", "AppName", "DomainName"].map(|name| handle.pull(name));
+    let app = format!("{}.{}", app.text(), root.text());
+    let env = format!("{}.{app}", env.text());
+    let zones = [
+        zone(&env, handle.pull("EnvHostedZoneId"), &Value::Null),
+        zone(&app, Value::Null, &role),
+        zone(root.text(), Value::Null, &role),
+    ];
+    handle.pull("ServiceName");
+    pull_any(handle, ZONE_HINTS);
+    handle.put(ZONES, zones);
+}
+
+fn prepare_delegation(handle: &mut Value) -> Result<(), Problem> {
+    let (name, role) = (handle.pull("SubdomainName"), handle.pull("RootDNSRole"));
+    pull_any(handle, ZONE_HINTS);
+    let mut record = zone(handle.pull("DomainName").text(), Value::Null, &role);
+    record.put("Name", name);
+    record.put("Type", "NS");
+    record.put("TTL", TTL);
+    record.put("ResourceRecords", handle.pull("NameServers"));
+    handle.put(RECORDS, [domains::normalised(record)]);
+    Ok(())
+}
+
+/// One type name serves the environment, a Static Site and App Runner.
+fn prepare_domain(handle: &mut Value) -> Result<(), Problem> {
+    if handle.get("CustomDomain").is_none() {
+        return prepare_aliases(handle);
+    }
+    pull_any(handle, ZONE_HINTS);
+    let (root, role) = (handle.pull("AppDNSName"), handle.pull("AppDNSRole"));
+    handle.put(ZONES, [zone(root.text(), Value::Null, &role)]);
+    Ok(())
+}
+
+fn prepare_aliases(handle: &mut Value) -> Result<(), Problem> {
+    prepare_zones(handle);
+    let zone_properties = [
+        "PublicAccessHostedZone",
+        "PublicAccessHostedZoneID",
+        "LoadBalancerHostedZone",
+        "LoadBalancerHostedZoneID",
+    ];
+    let target = json!({
+        "DNSName": pull_any(handle, &["PublicAccessDNS", "LoadBalancerDNS"]),
+        "HostedZoneId": pull_any(handle, &zone_properties),
+        "EvaluateTargetHealth": true,
+    });
+    let names = aliases(&handle.pull("Aliases"))
+        .ok_or_else(|| Problem::unresolved("Aliases", "is not a list of names"))?;
+    let records = names.iter().filter_map(|name| {
+        let record = json!({"Name": name, "Type": "A", "AliasTarget": target});
+        domains::placed(&handle[ZONES], name, record)
+    });
+    let records: Value = records.collect();
+    handle.put(RECORDS, records);
+    Ok(())
+}
+
+/// A workload lists its aliases. The environment has them as JSON, keyed by workload.
+fn aliases(given: &Value) -> Option<std::collections::BTreeSet<String>> {
+    let lists: Vec<Value> = match given {
+        Value::String(text) if !text.is_empty() => {
+            let by_workload: serde_json::Map<_, _> = serde_json::from_str(text).ok()?;
+            by_workload.into_values().collect()
+        }
+        Value::Array(_) => vec![given.clone()],
+        _ => Vec::new(),
+    };
+    let known = |name: &Value| {
+        name.as_str()
+            .filter(|n| !mark::is_opaque(n))
+            .map(domains::canonical)
+    };
+    lists.iter().flat_map(ValueExt::items).map(known).collect()
+}
+
+/// Expects the records that AWS asks for too, and none of those that were not read.
+pub fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
+    let is_read = |record: &&Value| live[LEFT_OUT].items().iter().all(|r| r[KEY] != record[KEY]);
+    let wanted = declared[RECORDS]
+        .items()
+        .iter()
+        .chain(live[REQUIRED].items());
+    let wanted: Value = wanted.filter(is_read).cloned().collect();
+    declared.put(RECORDS, wanted);
+}
+
+/// Handlers overwrite a record, so the last environment to claim an alias has it.
+fn points_elsewhere(declared: &Value, live: &Value) -> bool {
+    let [ours, theirs] = [declared, live].map(|record| record["AliasTarget"]["DNSName"].text());
+    let theirs = theirs.trim_start_matches("dualstack.");
+    !ours.is_empty() && !mark::is_opaque(ours) && !ours.eq_ignore_ascii_case(theirs)
+}
+
+fn remarks(source: &Source) -> Vec<Problem> {
+    let remark = |code, record: &Value, reason: String| Problem {
+        code,
+        ..Problem::new(format!("{RECORDS}[{}]", record[KEY].text()), reason)
+    };
+    let unread = source.live[LEFT_OUT].items().iter().map(|record| {
+        if let Some(owner) = record["Owner"].as_str() {
+            let reason = format!("also validates a certificate of {owner}, which imports it");
+            return remark(Code::RecordOwnedElsewhere, record, reason);
+        }
+        let (zone, account) = (record["HostedZoneName"].text(), record[ACCOUNT].text());
+        let reason = format!("is in the zone {zone} of account {account}");
+        remark(Code::RecordInOtherAccount, record, reason)
+    });
+    let taken = records::pairs(source).filter(|(declared, live)| points_elsewhere(declared, live));
+    let taken = taken.map(|(_, live)| {
+        let reason = "points at another target, so it is not imported";
+        remark(Code::RecordOwnedElsewhere, live, reason.into())
+    });
+    unread.chain(taken).collect()
+}
+
+pub fn record_drafts(source: &Source) -> Vec<Draft> {
+    let own = records::pairs(source).filter(|(declared, live)| !points_elsewhere(declared, live));
+    let draft = |(declared, live): (&Value, &Value)| {
+        let mut draft = records::draft(declared, live);
+        // A validation record starts with a token, and every certificate for its name shares it.
+        let name = live["Name"].text().strip_prefix('_');
+        if let Some((_, domain)) = name.and_then(|name| name.split_once('.')) {
+            (draft.suffix, draft.shared) = (format!("validation {domain}"), true);
+        }
+        draft
+    };
+    own.map(draft).collect()
+}
+
+fn domain_drafts(source: &Source) -> Result<Vec<Draft>, Problem> {
+    let association = source.live["CustomDomain"].as_str().map(|domain| {
+        let id = format!("{domain},{}", source.live["ServiceARN"].text());
+        Draft::new(ASSOCIATION, "", id)
+            .with_all(source.draft().body)
+            .protected()
+    });
+    Ok(association
+        .into_iter()
+        .chain(record_drafts(source))
+        .collect())
+}
