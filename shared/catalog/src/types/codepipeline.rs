@@ -123,11 +123,15 @@ fn trigger() -> Vec<Property> {
     vec![text("ProviderType"), object("GitConfiguration", git)]
 }
 
-fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
+fn reconcile(source: &Source, declared: &mut Value, live: &mut Value) {
     if declared["Triggers"].is_blank() && has_default_triggers(live) {
         live.pull("Triggers");
     }
     for pipeline in [declared, live] {
+        if let store @ Value::Object(_) = pipeline.pull("ArtifactStore") {
+            let regional = json!([{"Region": source.stack.region, "ArtifactStore": store}]);
+            pipeline.put("ArtifactStores", regional);
+        }
         for (index, stage) in pipeline.items_mut("Stages").iter_mut().enumerate() {
             stage.put("Position", index + 1);
         }
@@ -179,6 +183,14 @@ fn terraform(pipeline: &Source) -> Result<Vec<Draft>, Problem> {
         draft.body.remove("trigger");
     } else {
         draft = draft.ignore_for_import(&["trigger"]);
+    }
+    // The provider reads a lone store's region and refuses an update that has it. The arguments
+    // above lead to an update, which then gives the store in its plain form too.
+    if pipeline.live["ArtifactStores"].items().len() == 1 && !draft.ignored_for_import.is_empty() {
+        for store in draft.body.blocks_mut("artifact_store") {
+            store.remove("region");
+        }
+        draft = draft.ignore_for_import(&["artifact_store"]);
     }
     Ok(vec![draft])
 }

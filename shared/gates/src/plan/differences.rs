@@ -66,9 +66,9 @@ pub(super) fn altered(change: &Change) -> Vec<Altered> {
     found
 }
 
-/// Whether `path` is `argument` or lies inside it.
+/// Whether `path` is `argument` or lies inside it. `argument` may give a map's key as `["key"]`.
 pub(super) fn covers(argument: &str, path: &str) -> bool {
-    path.strip_prefix(argument)
+    path.strip_prefix(&argument.replace("[\"", ".").replace("\"]", ""))
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
