@@ -138,7 +138,7 @@ impl Walk {
                 _ => {
                     let outer = self.strict;
                     self.strict |= field.strict;
-                    let value = self.at(Step::Field(field.name), |w| w.value(&field.kind, value));
+                    let value = self.at(Step::Field(field.name), |w| w.field(field, value));
                     self.strict = outer;
                     value
                 }
@@ -148,6 +148,24 @@ impl Walk {
             }
         }
         out.into()
+    }
+
+    fn field(&mut self, field: &Property, value: Value) -> Value {
+        let value = match (field.key.filter(|_| field.given_as_map), value) {
+            (Some(key), Value::Object(map)) => {
+                let with_key = |(name, mut item): (String, Value)| {
+                    item.put(key, name);
+                    item
+                };
+                map.into_iter().map(with_key).collect()
+            }
+            (_, value) => value,
+        };
+        let value = self.value(&field.kind, value);
+        if field.default_only && !value.is_blank() && value != field.default {
+            self.report("is supported only at its default");
+        }
+        value
     }
 
     fn is_called(&self, field: &Property, key: &str) -> bool {

@@ -1,5 +1,7 @@
 //! The vocabulary in which a resource type declares its properties.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use crate::Source;
@@ -23,9 +25,10 @@ pub enum Kind {
     /// Text to text. A Name/Value or Key/Value list is accepted too.
     Map,
     List(Box<Kind>),
-    Object(Vec<Property>),
+    /// The fields are shared, because a type such as a web ACL repeats large parts.
+    Object(Arc<[Property]>),
     /// An object that CloudFormation and the API give as a Key/Value list.
-    Attributes(Vec<Property>),
+    Attributes(Arc<[Property]>),
 }
 
 /// What a difference in a property means.
@@ -64,6 +67,8 @@ pub struct Property {
     pub any_case: bool,
     pub presence_matters: bool,
     pub strict: bool,
+    pub given_as_map: bool,
+    pub default_only: bool,
     pub always_written: bool,
 }
 
@@ -83,6 +88,8 @@ pub fn property(name: &'static str, kind: Kind) -> Property {
         any_case: false,
         presence_matters: false,
         strict: false,
+        given_as_map: false,
+        default_only: false,
         always_written: false,
     }
 }
@@ -130,17 +137,17 @@ pub fn texts(name: &'static str) -> Property {
 }
 
 /// An object, written as a block.
-pub fn object(name: &'static str, properties: impl Into<Vec<Property>>) -> Property {
+pub fn object(name: &'static str, properties: impl Into<Arc<[Property]>>) -> Property {
     property(name, Kind::Object(properties.into()))
 }
 
 /// A list of objects in any order, written as a block each.
-pub fn objects(name: &'static str, properties: impl Into<Vec<Property>>) -> Property {
+pub fn objects(name: &'static str, properties: impl Into<Arc<[Property]>>) -> Property {
     property(name, Kind::List(Box::new(Kind::Object(properties.into()))))
 }
 
 /// A Key/Value list with known keys, written as arguments of the enclosing block.
-pub fn attributes(name: &'static str, properties: impl Into<Vec<Property>>) -> Property {
+pub fn attributes(name: &'static str, properties: impl Into<Arc<[Property]>>) -> Property {
     property(name, Kind::Attributes(properties.into())).inline()
 }
 
@@ -209,6 +216,14 @@ impl Property {
         }
     }
 
+    /// A list that is given as a map. Each key becomes this field of its item.
+    pub fn mapped_by(self, field: &'static str) -> Self {
+        Self {
+            given_as_map: true,
+            ..self.keyed_by(field)
+        }
+    }
+
     pub fn ordered(self) -> Self {
         Self {
             ordered: true,
@@ -236,6 +251,14 @@ impl Property {
         Self {
             strict: true,
             ..self
+        }
+    }
+
+    /// Terraform has no argument for it, so any value but the default is a problem.
+    pub fn default_only(self) -> Self {
+        Self {
+            default_only: true,
+            ..self.manual()
         }
     }
 

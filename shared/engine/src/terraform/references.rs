@@ -75,7 +75,12 @@ impl Linker {
         let code = |attribute| format!("{address}.{attribute}");
         for (attribute, value) in &resource.draft.exposed {
             let expression = match attribute.split_once(':') {
-                None => Expr::Code(code(*attribute)),
+                None => match attribute.rsplit_once('/') {
+                    None => Expr::Code(code(*attribute)),
+                    Some((path, last)) => {
+                        Expr::Template(vec![Part::Text(format!("{path}/")), Part::Code(code(last))])
+                    }
+                },
                 Some((first, second)) => Expr::Template(vec![
                     Part::Code(code(first)),
                     Part::Text(":".into()),
