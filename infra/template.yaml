@@ -227,6 +227,12 @@ Resources:
                 Resource:
                   - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications
                   - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
+              # On any resource, this action would also read the values of API keys.
+              - Effect: Allow
+                Action: apigateway:GET
+                Resource:
+                  - !Sub arn:${AWS::Partition}:apigateway:*::/apis/*
+                  - !Sub arn:${AWS::Partition}:apigateway:*::/vpclinks/*
               - Effect: Allow
                 Resource: "*"
                 Action:
@@ -234,7 +240,6 @@ Resources:
                   - acm:DescribeCertificate
                   - acm:ListCertificates
                   - acm:ListTagsForCertificate
-                  # API Gateway
                   # App Runner
                   - apprunner:DescribeAutoScalingConfiguration
                   - apprunner:DescribeCustomDomains
@@ -274,6 +279,7 @@ Resources:
                   - cloudfront:ListTagsForResource
                   # CloudWatch
                   - cloudwatch:DescribeAlarms
+                  - cloudwatch:GetDashboard
                   - cloudwatch:ListTagsForResource
                   # CodeBuild
                   - codebuild:BatchGetProjects
@@ -319,6 +325,13 @@ Resources:
                   - elasticfilesystem:DescribeMountTargets
                   - elasticfilesystem:DescribeMountTargetSecurityGroups
                   # ElastiCache
+                  - elasticache:DescribeCacheClusters
+                  - elasticache:DescribeCacheParameterGroups
+                  - elasticache:DescribeCacheParameters
+                  - elasticache:DescribeCacheSubnetGroups
+                  - elasticache:DescribeReplicationGroups
+                  - elasticache:DescribeServerlessCaches
+                  - elasticache:ListTagsForResource
                   # EventBridge
                   - events:DescribeRule
                   - events:ListTagsForResource
@@ -349,9 +362,13 @@ Resources:
                   - elasticloadbalancing:DescribeTargetGroups
                   # Logs
                   - logs:DescribeLogGroups
+                  - logs:DescribeMetricFilters
                   - logs:DescribeResourcePolicies
+                  - logs:DescribeSubscriptionFilters
                   - logs:ListTagsForResource
                   # OpenSearch
+                  - es:DescribeDomain
+                  - es:ListTags
                   # Parameter Store
                   # RDS
                   # Route 53
@@ -361,6 +378,9 @@ Resources:
                   - route53:ListTagsForResource
                   # S3
                   # Scheduler
+                  - scheduler:GetSchedule
+                  - scheduler:GetScheduleGroup
+                  - scheduler:ListTagsForResource
                   # Secrets Manager
                   # SNS
                   - sns:GetTopicAttributes
@@ -371,6 +391,13 @@ Resources:
                   - states:DescribeStateMachine
                   - states:ListTagsForResource
                   # WAF
+                  - apprunner:DescribeWebAclForService
+                  - elasticloadbalancing:GetLoadBalancerWebACL
+                  - wafv2:GetIPSet
+                  - wafv2:GetLoggingConfiguration
+                  - wafv2:GetWebACL
+                  - wafv2:GetWebACLForResource
+                  - wafv2:ListTagsForResource
 
   CheckFunction:
     Type: AWS::Serverless::Function

@@ -1,9 +1,9 @@
-//! Log groups and the policy that lets services write to them.
+//! Log groups, their filters, and the policy that lets services write to them.
 
 use super::prelude::*;
 
 pub fn types() -> Vec<ResourceType> {
-    vec![group(), resource_policy()]
+    vec![group(), resource_policy(), subscription_filter(), metric_filter()]
 }
 
 fn group() -> ResourceType {
@@ -39,4 +39,69 @@ fn resource_policy() -> ResourceType {
         &["aws_cloudwatch_log_resource_policy"],
         [text("PolicyName"), policy("PolicyDocument")],
     )
+}
+
+fn filter_properties() -> Vec<Property> {
+    vec![
+        text("FilterName").assigned().tf("name"),
+        text("LogGroupName").names("aws_cloudwatch_log_group"),
+        flag("ApplyOnTransformedLogs"),
+        text("FieldSelectionCriteria").default_only(),
+    ]
+}
+
+fn filter_draft(filter: &Source, separator: char) -> Draft {
+    let [group, name] = ["LogGroupName", "FilterName"].map(|key| filter.live[key].text());
+    filter.draft().id(format!("{group}{separator}{name}"))
+}
+
+/// A YAML block scalar ends a pattern with a line break, which means nothing.
+fn trim_patterns(_: &Source, declared: &mut Value, live: &mut Value) {
+    for side in [declared, live] {
+        let pattern = side["FilterPattern"].text().trim().to_owned();
+        side.put("FilterPattern", pattern);
+    }
+}
+
+fn subscription_filter() -> ResourceType {
+    let mut properties = filter_properties();
+    properties.extend([
+        text("FilterPattern").always_written(),
+        text("DestinationArn"),
+        text("RoleArn"),
+        text("Distribution").default("ByLogStream"),
+        texts("EmitSystemFields"),
+    ]);
+    let written = &["aws_cloudwatch_log_subscription_filter"];
+    ResourceType::new("AWS::Logs::SubscriptionFilter", written, properties)
+        .reconcile(trim_patterns)
+        .terraform(|filter| Ok(vec![filter_draft(filter, '|')]))
+}
+
+fn metric_filter() -> ResourceType {
+    let metric = [
+        text("MetricName").tf("name"),
+        text("MetricNamespace").tf("namespace"),
+        text("MetricValue").tf("value"),
+        number("DefaultValue"),
+        text("Unit").default("None"),
+        map("Dimensions"),
+    ];
+    let mut properties = filter_properties();
+    properties.extend([
+        text("FilterPattern").always_written().tf("pattern"),
+        texts("EmitSystemFieldDimensions").default_only(),
+        objects("MetricTransformations", metric).tf("metric_transformation"),
+    ]);
+    let written = &["aws_cloudwatch_log_metric_filter"];
+    ResourceType::new("AWS::Logs::MetricFilter", written, properties)
+        .reconcile(trim_patterns)
+        .terraform(|filter| {
+            let pattern = filter.live["FilterPattern"].text();
+            if pattern != pattern.trim() {
+                let reason = "starts or ends with white space, which Terraform would remove";
+                return Err(Problem::new("FilterPattern", reason));
+            }
+            Ok(vec![filter_draft(filter, ':')])
+        })
 }

@@ -1,5 +1,154 @@
+//! OpenSearch domains.
+
 use super::prelude::*;
 
+const LOGS: &str = "LogPublishingOptions";
+const LOG_GROUP: &str = "CloudWatchLogsLogGroupArn";
+const OPTIONS: &str = "AdvancedOptions";
+
+/// AWS lists these defaults, and the provider leaves them out of an import.
+const UNREAD_DEFAULTS: [(&str, &str); 2] = [
+    ("override_main_response_version", "false"),
+    ("rest.action.multi.allow_explicit_index", "true"),
+];
+const OTHER_DEFAULTS: [(&str, &str); 3] = [
+    ("indices.fielddata.cache.size", ""),
+    ("indices.fielddata.cache.size", "20"),
+    ("indices.query.bool.max_clause_count", "1024"),
+];
+
 pub fn types() -> Vec<ResourceType> {
-    vec![]
+    let written = &["aws_opensearch_domain"];
+    let domain = ResourceType::new("AWS::OpenSearchService::Domain", written, properties());
+    vec![domain.known_by("domain_name").irreplaceable().reconcile(reconcile).terraform(terraform)]
+}
+
+fn enabled() -> Property {
+    flag("Enabled").always_written()
+}
+
+fn properties() -> Vec<Property> {
+    let volumes = [
+        flag("EBSEnabled").always_written(),
+        text("VolumeType").assigned(),
+        number("VolumeSize"),
+        number("Iops").assigned(),
+        number("Throughput").assigned(),
+    ];
+    let endpoint = [
+        flag("EnforceHTTPS").always_written(),
+        text("TLSSecurityPolicy").assigned(),
+        flag("CustomEndpointEnabled"),
+        text("CustomEndpoint"),
+        text("CustomEndpointCertificateArn"),
+    ];
+    let off = |name| object(name, [flag("Enabled").default_only()]);
+    let security = [
+        enabled(),
+        flag("InternalUserDatabaseEnabled"),
+        flag("AnonymousAuthEnabled"),
+        // AWS never returns the master user, so one in the Terraform would be set again.
+        template_only("MasterUserOptions"),
+        off("SAMLOptions"),
+        off("JWTOptions"),
+        off("IAMFederationOptions"),
+    ];
+    let network = [
+        texts("SubnetIds"),
+        texts("SecurityGroupIds").assigned(),
+        flag("EgressEnabled").default_only(),
+    ];
+    let cognito = [enabled(), text("UserPoolId"), text("IdentityPoolId"), text("RoleArn")];
+    let logs = [text("LogType"), text(LOG_GROUP).tf("cloudwatch_log_group_arn"), enabled()];
+    let start = object("WindowStartTime", [number("Hours"), number("Minutes")]);
+    let off_peak = [enabled().assigned(), object("OffPeakWindow", [start]).assigned()];
+    vec![
+        text("DomainName").assigned(),
+        text("EngineVersion").assigned(),
+        text("IPAddressType").default("ipv4"),
+        policy("AccessPolicies"),
+        map(OPTIONS).manual(),
+        object("ClusterConfig", cluster()),
+        object("EBSOptions", volumes),
+        object("VPCOptions", network),
+        object("DomainEndpointOptions", endpoint),
+        object("EncryptionAtRestOptions", [enabled(), text("KmsKeyId").assigned()]).tf("encrypt_at_rest"),
+        object("NodeToNodeEncryptionOptions", [enabled()]).tf("node_to_node_encryption"),
+        object("AdvancedSecurityOptions", security),
+        object("CognitoOptions", cognito),
+        object("IdentityCenterOptions", [flag("EnabledAPIAccess").default_only()]),
+        objects(LOGS, logs).mapped_by("LogType").manual(),
+        object("SnapshotOptions", [number("AutomatedSnapshotStartHour")]).assigned(),
+        object("OffPeakWindowOptions", off_peak),
+        object("SoftwareUpdateOptions", [flag("AutoSoftwareUpdateEnabled")]),
+        object("DeploymentStrategyOptions", [text("DeploymentStrategy")]).assigned(),
+        template_only("SkipShardMigrationWait"),
+        tags(),
+    ]
+}
+
+fn cluster() -> Vec<Property> {
+    let zones = [number("AvailabilityZoneCount").default(2)];
+    let nodes = [flag("Enabled"), text("Type"), number("Count")];
+    vec![
+        text("InstanceType").assigned(),
+        number("InstanceCount").default(1),
+        flag("ZoneAwarenessEnabled"),
+        object("ZoneAwarenessConfig", zones),
+        flag("MultiAZWithStandbyEnabled"),
+        flag("DedicatedMasterEnabled"),
+        text("DedicatedMasterType").assigned(),
+        number("DedicatedMasterCount").assigned(),
+        flag("WarmEnabled"),
+        text("WarmType"),
+        number("WarmCount"),
+        object("ColdStorageOptions", [flag("Enabled")]),
+        objects("NodeOptions", [text("NodeType"), object("NodeConfig", nodes)]).keyed_by("NodeType").assigned(),
+    ]
+}
+
+fn options_without(domain: &Value, defaults: &[(&str, &str)]) -> Value {
+    let mut options = domain[OPTIONS].as_object().cloned().unwrap_or_default();
+    options.retain(|key, value| !defaults.contains(&(key.as_str(), value.text())));
+    options.into()
+}
+
+fn published_logs(domain: &Value) -> impl Iterator<Item = &Value> {
+    domain[LOGS].items().iter().filter(|log| log["Enabled"] == true)
+}
+
+fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
+    // The key cannot be changed, and the template may name it by its ID or an alias.
+    if let Some(encryption) = declared.get_mut("EncryptionAtRestOptions") {
+        encryption.pull("KmsKeyId");
+    }
+    for side in [declared, live] {
+        let defaults = [&UNREAD_DEFAULTS[..], &OTHER_DEFAULTS].concat();
+        side.put(OPTIONS, options_without(side, &defaults));
+        // A log group's ARN is accepted with or without `:*`.
+        let plain = |log: &Value| json!({"LogType": log["LogType"], LOG_GROUP: log[LOG_GROUP].text().trim_end_matches(":*")});
+        side.put(LOGS, published_logs(side).map(plain).collect::<Value>());
+    }
+}
+
+fn terraform(domain: &Source) -> Result<Vec<Draft>, Problem> {
+    let live = domain.live;
+    let options = options_without(live, &UNREAD_DEFAULTS);
+    let mut draft = domain
+        .draft()
+        .with("advanced_options", Some(&options).filter(|options| !options.is_blank()))
+        .expose("endpoint", domain.attribute("DomainEndpoint"));
+    for log in published_logs(live) {
+        draft.body.add_block("log_publishing_options", domain.body_of(LOGS, log));
+    }
+    // The provider reads or accepts these only when they are in use.
+    for (property, block) in [
+        ("AdvancedSecurityOptions", "advanced_security_options"),
+        ("CognitoOptions", "cognito_options"),
+    ] {
+        if live[property]["Enabled"] != true {
+            draft.body.remove(block);
+        }
+    }
+    Ok(vec![draft])
 }
