@@ -56,7 +56,8 @@ def read_query(fields: dict[str, list[str]], shape: Any, prefix: str = "") -> An
         return {name: value for name, value in members.items() if value is not None} or None
     if shape.type_name == "list":
         items: list[Any] = []
-        while item := read_query(fields, shape.member, f"{prefix}.member.{len(items) + 1}"):
+        tag = shape.member.serialization.get("name", "member")
+        while item := read_query(fields, shape.member, f"{prefix}.{tag}.{len(items) + 1}"):
             items.append(item)
         return items or None
     return conform(fields[prefix][0], shape) if prefix in fields else None
