@@ -18,7 +18,14 @@ fn api_and_part<'a>(it: &'a Reading) -> Result<(&'a str, &'a str), ReadError> {
 }
 
 async fn api(it: &Reading<'_>) -> Outcome {
-    let api = it.aws.api_gateway().get_api().api_id(it.id).send().json().await?;
+    let api = it
+        .aws
+        .api_gateway()
+        .get_api()
+        .api_id(it.id)
+        .send()
+        .json()
+        .await?;
     let endpoint = api["apiEndpoint"].clone();
     Ok(Found::new(api)
         .attribute("ApiId", it.id)
@@ -33,7 +40,12 @@ async fn vpc_link(it: &Reading<'_>) -> Outcome {
 
 async fn stage(it: &Reading<'_>) -> Outcome {
     let (api, name) = api_and_part(it)?;
-    let request = it.aws.api_gateway().get_stage().api_id(api).stage_name(name);
+    let request = it
+        .aws
+        .api_gateway()
+        .get_stage()
+        .api_id(api)
+        .stage_name(name);
     let mut stage = request.send().json().await?;
     // Such a stage gets a new deployment with each change to the API.
     if stage["autoDeploy"] == true {
@@ -44,7 +56,12 @@ async fn stage(it: &Reading<'_>) -> Outcome {
 
 async fn integration(it: &Reading<'_>) -> Outcome {
     let (api, id) = api_and_part(it)?;
-    let request = it.aws.api_gateway().get_integration().api_id(api).integration_id(id);
+    let request = it
+        .aws
+        .api_gateway()
+        .get_integration()
+        .api_id(api)
+        .integration_id(id);
     let mut integration = request.send().json().await?;
     let by_status = integration.pull("responseParameters");
     let responses = by_status.as_object().into_iter().flatten();
@@ -62,12 +79,21 @@ async fn route(it: &Reading<'_>) -> Outcome {
     let (api, id) = api_and_part(it)?;
     let request = it.aws.api_gateway().get_route().api_id(api).route_id(id);
     let route = request.send().json().await?;
-    Ok(Found::new(route).with("ApiId", api).attribute("RouteId", id))
+    Ok(Found::new(route)
+        .with("ApiId", api)
+        .attribute("RouteId", id))
 }
 
 async fn authorizer(it: &Reading<'_>) -> Outcome {
     let (api, id) = api_and_part(it)?;
-    let request = it.aws.api_gateway().get_authorizer().api_id(api).authorizer_id(id);
+    let request = it
+        .aws
+        .api_gateway()
+        .get_authorizer()
+        .api_id(api)
+        .authorizer_id(id);
     let authorizer = request.send().json().await?;
-    Ok(Found::new(authorizer).with("ApiId", api).attribute("AuthorizerId", id))
+    Ok(Found::new(authorizer)
+        .with("ApiId", api)
+        .attribute("AuthorizerId", id))
 }

@@ -7,5 +7,7 @@ pub const READERS: Readers = readers! { "AWS::CloudWatch::Dashboard" => dashboar
 async fn dashboard(it: &Reading<'_>) -> Outcome {
     let request = it.aws.cloudwatch().get_dashboard().dashboard_name(it.id);
     let dashboard = request.send().read().await?;
-    Ok(Found::new(json!({"DashboardName": it.id, "DashboardBody": dashboard.dashboard_body()})))
+    Ok(Found::new(
+        json!({"DashboardName": it.id, "DashboardBody": dashboard.dashboard_body()}),
+    ))
 }

@@ -53,27 +53,51 @@ async fn resource_policy(it: &Reading<'_>) -> Outcome {
 /// The physical ID is the filter's name, which may be joined to its group's by `|`.
 fn group_and_name<'a>(it: &'a Reading) -> Result<(&'a str, &'a str), ReadError> {
     let group = it.text("LogGroupName")?;
-    let after = it.id.strip_prefix(group).and_then(|rest| rest.strip_prefix('|'));
-    let before = it.id.strip_suffix(group).and_then(|rest| rest.strip_suffix('|'));
-    let name = after.or(before).filter(|_| it.declared["FilterName"] != it.id);
+    let after = it
+        .id
+        .strip_prefix(group)
+        .and_then(|rest| rest.strip_prefix('|'));
+    let before = it
+        .id
+        .strip_suffix(group)
+        .and_then(|rest| rest.strip_suffix('|'));
+    let name = after
+        .or(before)
+        .filter(|_| it.declared["FilterName"] != it.id);
     Ok((group, name.unwrap_or(it.id)))
 }
 
 fn filter_called(name: &str, filters: Vec<Value>) -> Outcome {
-    let called = filters.into_iter().filter(|filter| filter["filterName"] == name);
+    let called = filters
+        .into_iter()
+        .filter(|filter| filter["filterName"] == name);
     Ok(Found::new(first(called)?))
 }
 
 async fn metric_filter(it: &Reading<'_>) -> Outcome {
     let (group, name) = group_and_name(it)?;
-    let request = it.aws.logs().describe_metric_filters().log_group_name(group);
+    let request = it
+        .aws
+        .logs()
+        .describe_metric_filters()
+        .log_group_name(group);
     let pages = request.filter_name_prefix(name).into_paginator().send();
     filter_called(name, pages.try_collect().json_items("metricFilters").await?)
 }
 
 async fn subscription_filter(it: &Reading<'_>) -> Outcome {
     let (group, name) = group_and_name(it)?;
-    let request = it.aws.logs().describe_subscription_filters().log_group_name(group);
+    let request = it
+        .aws
+        .logs()
+        .describe_subscription_filters()
+        .log_group_name(group);
     let pages = request.filter_name_prefix(name).into_paginator().send();
-    filter_called(name, pages.try_collect().json_items("subscriptionFilters").await?)
+    filter_called(
+        name,
+        pages
+            .try_collect()
+            .json_items("subscriptionFilters")
+            .await?,
+    )
 }

@@ -5,8 +5,16 @@ use super::prelude::*;
 pub const READERS: Readers = readers! { "AWS::OpenSearchService::Domain" => domain };
 
 async fn domain(it: &Reading<'_>) -> Outcome {
-    let (search, arn) = (it.aws.opensearch(), it.arn("es", &format!("domain/{}", it.id)));
-    let mut reply = search.describe_domain().domain_name(it.id).send().json().await?;
+    let (search, arn) = (
+        it.aws.opensearch(),
+        it.arn("es", &format!("domain/{}", it.id)),
+    );
+    let mut reply = search
+        .describe_domain()
+        .domain_name(it.id)
+        .send()
+        .json()
+        .await?;
     let mut domain = reply.pull("DomainStatus");
     if domain["Deleted"] == true {
         return Err(ReadError::Missing);
@@ -16,7 +24,9 @@ async fn domain(it: &Reading<'_>) -> Outcome {
         domain.get_mut(sizes).into_iter().for_each(drop_zeros);
     }
     let endpoint = |public: &str, private: &str| {
-        let found = domain[public].as_str().or(domain["Endpoints"][private].as_str());
+        let found = domain[public]
+            .as_str()
+            .or(domain["Endpoints"][private].as_str());
         found.map(String::from)
     };
     let (first, second) = (endpoint("Endpoint", "vpc"), endpoint("EndpointV2", "vpcv2"));

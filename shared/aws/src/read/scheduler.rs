@@ -14,11 +14,17 @@ async fn schedule(it: &Reading<'_>) -> Outcome {
         true => "default",
         false => it.text("GroupName")?,
     };
-    let request = it.aws.scheduler().get_schedule().name(it.id).group_name(group);
+    let request = it
+        .aws
+        .scheduler()
+        .get_schedule()
+        .name(it.id)
+        .group_name(group);
     let mut schedule = request.send().json().await?;
     for date in ["StartDate", "EndDate"] {
         let seconds = schedule[date].as_f64();
-        if let Some(time) = seconds.and_then(|seconds| Timestamp::from_second(seconds as i64).ok()) {
+        if let Some(time) = seconds.and_then(|seconds| Timestamp::from_second(seconds as i64).ok())
+        {
             schedule.put(date, time.to_string());
         }
     }
@@ -28,8 +34,20 @@ async fn schedule(it: &Reading<'_>) -> Outcome {
 
 async fn group(it: &Reading<'_>) -> Outcome {
     let scheduler = it.aws.scheduler();
-    let group = scheduler.get_schedule_group().name(it.id).send().json().await?;
+    let group = scheduler
+        .get_schedule_group()
+        .name(it.id)
+        .send()
+        .json()
+        .await?;
     let arn = group["Arn"].text().to_owned();
-    let tags = scheduler.list_tags_for_resource().resource_arn(&arn).send().json().await?;
-    Ok(Found::new(group).with("Tags", &tags["Tags"]).attribute("Arn", arn))
+    let tags = scheduler
+        .list_tags_for_resource()
+        .resource_arn(&arn)
+        .send()
+        .json()
+        .await?;
+    Ok(Found::new(group)
+        .with("Tags", &tags["Tags"])
+        .attribute("Arn", arn))
 }

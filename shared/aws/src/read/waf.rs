@@ -18,7 +18,9 @@ const SHIELD_RULE: &str = "ShieldMitigationRuleGroup_";
 fn name_id_and_scope<'a>(it: &'a Reading) -> Result<(&'a str, &'a str, Scope), ReadError> {
     match it.id.split('|').collect::<Vec<_>>()[..] {
         [name, id, scope] => Ok((name, id, scope.into())),
-        _ => Err(ReadError::Failed("Its physical ID is not name|id|scope.".into())),
+        _ => Err(ReadError::Failed(
+            "Its physical ID is not name|id|scope.".into(),
+        )),
     }
 }
 
@@ -27,7 +29,11 @@ async fn with_identity(it: &Reading<'_>, object: Value, scope: &Scope) -> Outcom
     let (mut tags, mut marker) = (Vec::new(), None);
     loop {
         let request = it.aws.waf().list_tags_for_resource().resource_arn(&arn);
-        let page = request.set_next_marker(marker.clone()).send().json().await?;
+        let page = request
+            .set_next_marker(marker.clone())
+            .send()
+            .json()
+            .await?;
         let listed = page["TagInfoForResource"]["TagList"].items();
         tags.extend_from_slice(listed);
         let next = page["NextMarker"].as_str().filter(|next| !next.is_empty());
@@ -45,7 +51,13 @@ async fn with_identity(it: &Reading<'_>, object: Value, scope: &Scope) -> Outcom
 
 async fn web_acl(it: &Reading<'_>) -> Outcome {
     let (name, id, scope) = name_id_and_scope(it)?;
-    let request = it.aws.waf().get_web_acl().name(name).id(id).scope(scope.clone());
+    let request = it
+        .aws
+        .waf()
+        .get_web_acl()
+        .name(name)
+        .id(id)
+        .scope(scope.clone());
     let mut acl = request.send().json().await?.pull("WebACL");
     if let Some(Value::Array(rules)) = acl.get_mut("Rules") {
         rules.retain(|rule| !rule["Name"].text().starts_with(SHIELD_RULE));
@@ -54,7 +66,9 @@ async fn web_acl(it: &Reading<'_>) -> Outcome {
     }
     let (labels, capacity) = (acl["LabelNamespace"].clone(), acl["Capacity"].clone());
     let found = with_identity(it, acl, &scope).await?;
-    Ok(found.attribute("LabelNamespace", labels).attribute("Capacity", capacity))
+    Ok(found
+        .attribute("LabelNamespace", labels)
+        .attribute("Capacity", capacity))
 }
 
 fn decode_search_strings(value: &mut Value) -> Result<(), ReadError> {
@@ -73,22 +87,37 @@ fn decode_search_strings(value: &mut Value) -> Result<(), ReadError> {
 
 async fn ip_set(it: &Reading<'_>) -> Outcome {
     let (name, id, scope) = name_id_and_scope(it)?;
-    let request = it.aws.waf().get_ip_set().name(name).id(id).scope(scope.clone());
+    let request = it
+        .aws
+        .waf()
+        .get_ip_set()
+        .name(name)
+        .id(id)
+        .scope(scope.clone());
     let mut set = request.send().json().await?.pull("IPSet");
-    set.items_mut("Addresses").sort_by(|a, b| a.text().cmp(b.text()));
+    set.items_mut("Addresses")
+        .sort_by(|a, b| a.text().cmp(b.text()));
     with_identity(it, set, &scope).await
 }
 
 /// The physical ID is `resource|acl`. The resource may have another ACL by now.
 async fn association(it: &Reading<'_>) -> Outcome {
     let resource = first(it.id.split('|'))?;
-    let request = it.aws.waf().get_web_acl_for_resource().resource_arn(resource);
+    let request = it
+        .aws
+        .waf()
+        .get_web_acl_for_resource()
+        .resource_arn(resource);
     let reply = request.send().json().await?;
     let acl = first(reply["WebACL"]["ARN"].as_str())?;
-    Ok(Found::new(json!({"ResourceArn": resource, "WebACLArn": acl})))
+    Ok(Found::new(
+        json!({"ResourceArn": resource, "WebACLArn": acl}),
+    ))
 }
 
 async fn logging(it: &Reading<'_>) -> Outcome {
     let request = it.aws.waf().get_logging_configuration().resource_arn(it.id);
-    Ok(Found::new(request.send().json().await?.pull("LoggingConfiguration")))
+    Ok(Found::new(
+        request.send().json().await?.pull("LoggingConfiguration"),
+    ))
 }

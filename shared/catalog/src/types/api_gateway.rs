@@ -8,7 +8,14 @@ const INTEGRATION: &str = "aws_apigatewayv2_integration";
 const VPC_LINK: &str = "aws_apigatewayv2_vpc_link";
 
 pub fn types() -> Vec<ResourceType> {
-    vec![api(), vpc_link(), stage(), integration(), route(), authorizer()]
+    vec![
+        api(),
+        vpc_link(),
+        stage(),
+        integration(),
+        route(),
+        authorizer(),
+    ]
 }
 
 /// `Body` and `Target` are left out: they make routes that no resource of the stack stands for.
@@ -63,7 +70,9 @@ fn api_id() -> Property {
 
 /// A part of an API, which is imported by the API's ID and its own.
 fn part(source: &Source, own_id: &str) -> Draft {
-    source.draft().id(format!("{}/{own_id}", source.live["ApiId"].text()))
+    source
+        .draft()
+        .id(format!("{}/{own_id}", source.live["ApiId"].text()))
 }
 
 /// For a property whose default depends on the kind of API or integration.
@@ -90,21 +99,31 @@ fn stage() -> ResourceType {
         text("DeploymentId").assigned(),
         text("ClientCertificateId"),
         map("StageVariables").redacted(),
-        object("AccessLogSettings", [text("DestinationArn"), text("Format")]),
+        object(
+            "AccessLogSettings",
+            [text("DestinationArn"), text("Format")],
+        ),
         object("DefaultRouteSettings", settings),
         objects("RouteSettings", of_one_route).mapped_by("RouteKey"),
         tags(),
     ];
-    ResourceType::new("AWS::ApiGatewayV2::Stage", &["aws_apigatewayv2_stage"], properties)
-        .reconcile(|_, declared, live| {
-            // A log group's ARN is accepted with or without `:*`.
-            for logs in [declared, live].map(|side| side.get_mut("AccessLogSettings")) {
-                let Some(logs) = logs else { continue };
-                let arn = logs["DestinationArn"].text().trim_end_matches(":*").to_owned();
-                logs.put("DestinationArn", arn);
-            }
-        })
-        .terraform(|stage| Ok(vec![part(stage, stage.live["StageName"].text())]))
+    ResourceType::new(
+        "AWS::ApiGatewayV2::Stage",
+        &["aws_apigatewayv2_stage"],
+        properties,
+    )
+    .reconcile(|_, declared, live| {
+        // A log group's ARN is accepted with or without `:*`.
+        for logs in [declared, live].map(|side| side.get_mut("AccessLogSettings")) {
+            let Some(logs) = logs else { continue };
+            let arn = logs["DestinationArn"]
+                .text()
+                .trim_end_matches(":*")
+                .to_owned();
+            logs.put("DestinationArn", arn);
+        }
+    })
+    .terraform(|stage| Ok(vec![part(stage, stage.live["StageName"].text())]))
 }
 
 fn integration() -> ResourceType {
@@ -131,16 +150,29 @@ fn integration() -> ResourceType {
     ];
     ResourceType::new("AWS::ApiGatewayV2::Integration", &[INTEGRATION], properties)
         .prepare(|integration| {
-            let by_status = integration.get_mut("ResponseParameters").and_then(Value::as_object_mut);
+            let by_status = integration
+                .get_mut("ResponseParameters")
+                .and_then(Value::as_object_mut);
             for response in by_status.into_iter().flat_map(|map| map.values_mut()) {
-                let pair = |item: &Value| json!({"Key": item["Destination"], "Value": item["Source"]});
-                let mappings: Value = response.pull("ResponseParameters").items().iter().map(pair).collect();
+                let pair =
+                    |item: &Value| json!({"Key": item["Destination"], "Value": item["Source"]});
+                let mappings: Value = response
+                    .pull("ResponseParameters")
+                    .items()
+                    .iter()
+                    .map(pair)
+                    .collect();
                 response.put("Mappings", mappings);
             }
             Ok(())
         })
         .reconcile(|_, declared, live| {
-            allow_defaults(declared, live, "TimeoutInMillis", &[29_000.into(), 30_000.into()]);
+            allow_defaults(
+                declared,
+                live,
+                "TimeoutInMillis",
+                &[29_000.into(), 30_000.into()],
+            );
             if live["IntegrationType"] == "AWS_PROXY" {
                 // A function is always invoked with POST, whatever the template says.
                 declared.pull("IntegrationMethod");
@@ -150,12 +182,17 @@ fn integration() -> ResourceType {
         .terraform(|integration| {
             let id = integration.attribute("IntegrationId");
             let target = format!("integrations/{id}");
-            Ok(vec![part(integration, id).expose("integrations/id", &target)])
+            Ok(vec![
+                part(integration, id).expose("integrations/id", &target),
+            ])
         })
 }
 
 fn route() -> ResourceType {
-    let parameter = [text("RequestParameterKey"), flag("Required").always_written()];
+    let parameter = [
+        text("RequestParameterKey"),
+        flag("Required").always_written(),
+    ];
     let properties = [
         api_id(),
         text("RouteKey"),
@@ -172,8 +209,12 @@ fn route() -> ResourceType {
             .mapped_by("RequestParameterKey")
             .tf("request_parameter"),
     ];
-    ResourceType::new("AWS::ApiGatewayV2::Route", &["aws_apigatewayv2_route"], properties)
-        .terraform(|route| Ok(vec![part(route, route.attribute("RouteId"))]))
+    ResourceType::new(
+        "AWS::ApiGatewayV2::Route",
+        &["aws_apigatewayv2_route"],
+        properties,
+    )
+    .terraform(|route| Ok(vec![part(route, route.attribute("RouteId"))]))
 }
 
 fn authorizer() -> ResourceType {
@@ -192,7 +233,9 @@ fn authorizer() -> ResourceType {
         object("JwtConfiguration", [texts("Audience"), text("Issuer")]),
     ];
     ResourceType::new("AWS::ApiGatewayV2::Authorizer", &[AUTHORIZER], properties)
-        .reconcile(|_, declared, live| allow_defaults(declared, live, CACHE, &[0.into(), 300.into()]))
+        .reconcile(|_, declared, live| {
+            allow_defaults(declared, live, CACHE, &[0.into(), 300.into()])
+        })
         .terraform(|authorizer| {
             let id = authorizer.attribute("AuthorizerId");
             Ok(vec![part(authorizer, id).expose("id", id)])

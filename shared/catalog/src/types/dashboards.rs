@@ -10,5 +10,9 @@ pub fn types() -> Vec<ResourceType> {
         template_only("Tags"),
     ];
     let written = &["aws_cloudwatch_dashboard"];
-    vec![ResourceType::new("AWS::CloudWatch::Dashboard", written, properties)]
+    vec![ResourceType::new(
+        "AWS::CloudWatch::Dashboard",
+        written,
+        properties,
+    )]
 }

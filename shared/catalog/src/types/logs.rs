@@ -3,7 +3,12 @@
 use super::prelude::*;
 
 pub fn types() -> Vec<ResourceType> {
-    vec![group(), resource_policy(), subscription_filter(), metric_filter()]
+    vec![
+        group(),
+        resource_policy(),
+        subscription_filter(),
+        metric_filter(),
+    ]
 }
 
 fn group() -> ResourceType {

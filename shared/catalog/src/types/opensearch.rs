@@ -20,7 +20,13 @@ const OTHER_DEFAULTS: [(&str, &str); 3] = [
 pub fn types() -> Vec<ResourceType> {
     let written = &["aws_opensearch_domain"];
     let domain = ResourceType::new("AWS::OpenSearchService::Domain", written, properties());
-    vec![domain.known_by("domain_name").irreplaceable().reconcile(reconcile).terraform(terraform)]
+    vec![
+        domain
+            .known_by("domain_name")
+            .irreplaceable()
+            .reconcile(reconcile)
+            .terraform(terraform),
+    ]
 }
 
 fn enabled() -> Property {
@@ -58,10 +64,22 @@ fn properties() -> Vec<Property> {
         texts("SecurityGroupIds").assigned(),
         flag("EgressEnabled").default_only(),
     ];
-    let cognito = [enabled(), text("UserPoolId"), text("IdentityPoolId"), text("RoleArn")];
-    let logs = [text("LogType"), text(LOG_GROUP).tf("cloudwatch_log_group_arn"), enabled()];
+    let cognito = [
+        enabled(),
+        text("UserPoolId"),
+        text("IdentityPoolId"),
+        text("RoleArn"),
+    ];
+    let logs = [
+        text("LogType"),
+        text(LOG_GROUP).tf("cloudwatch_log_group_arn"),
+        enabled(),
+    ];
     let start = object("WindowStartTime", [number("Hours"), number("Minutes")]);
-    let off_peak = [enabled().assigned(), object("OffPeakWindow", [start]).assigned()];
+    let off_peak = [
+        enabled().assigned(),
+        object("OffPeakWindow", [start]).assigned(),
+    ];
     vec![
         text("DomainName").assigned(),
         text("EngineVersion").assigned(),
@@ -72,11 +90,18 @@ fn properties() -> Vec<Property> {
         object("EBSOptions", volumes),
         object("VPCOptions", network),
         object("DomainEndpointOptions", endpoint),
-        object("EncryptionAtRestOptions", [enabled(), text("KmsKeyId").assigned()]).tf("encrypt_at_rest"),
+        object(
+            "EncryptionAtRestOptions",
+            [enabled(), text("KmsKeyId").assigned()],
+        )
+        .tf("encrypt_at_rest"),
         object("NodeToNodeEncryptionOptions", [enabled()]).tf("node_to_node_encryption"),
         object("AdvancedSecurityOptions", security),
         object("CognitoOptions", cognito),
-        object("IdentityCenterOptions", [flag("EnabledAPIAccess").default_only()]),
+        object(
+            "IdentityCenterOptions",
+            [flag("EnabledAPIAccess").default_only()],
+        ),
         objects(LOGS, logs).mapped_by("LogType").manual(),
         object("SnapshotOptions", [number("AutomatedSnapshotStartHour")]).assigned(),
         object("OffPeakWindowOptions", off_peak),
@@ -103,7 +128,12 @@ fn cluster() -> Vec<Property> {
         text("WarmType"),
         number("WarmCount"),
         object("ColdStorageOptions", [flag("Enabled")]),
-        objects("NodeOptions", [text("NodeType"), object("NodeConfig", nodes)]).keyed_by("NodeType").assigned(),
+        objects(
+            "NodeOptions",
+            [text("NodeType"), object("NodeConfig", nodes)],
+        )
+        .keyed_by("NodeType")
+        .assigned(),
     ]
 }
 
@@ -114,7 +144,10 @@ fn options_without(domain: &Value, defaults: &[(&str, &str)]) -> Value {
 }
 
 fn published_logs(domain: &Value) -> impl Iterator<Item = &Value> {
-    domain[LOGS].items().iter().filter(|log| log["Enabled"] == true)
+    domain[LOGS]
+        .items()
+        .iter()
+        .filter(|log| log["Enabled"] == true)
 }
 
 fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
@@ -136,10 +169,15 @@ fn terraform(domain: &Source) -> Result<Vec<Draft>, Problem> {
     let options = options_without(live, &UNREAD_DEFAULTS);
     let mut draft = domain
         .draft()
-        .with("advanced_options", Some(&options).filter(|options| !options.is_blank()))
+        .with(
+            "advanced_options",
+            Some(&options).filter(|options| !options.is_blank()),
+        )
         .expose("endpoint", domain.attribute("DomainEndpoint"));
     for log in published_logs(live) {
-        draft.body.add_block("log_publishing_options", domain.body_of(LOGS, log));
+        draft
+            .body
+            .add_block("log_publishing_options", domain.body_of(LOGS, log));
     }
     // The provider reads or accepts these only when they are in use.
     for (property, block) in [

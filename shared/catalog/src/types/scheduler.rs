@@ -27,31 +27,37 @@ fn schedule() -> ResourceType {
         object("FlexibleTimeWindow", window),
         object("Target", target()).strict(),
     ];
-    ResourceType::new("AWS::Scheduler::Schedule", &["aws_scheduler_schedule"], properties)
-        .reconcile(|_, declared, _| {
-            // Scheduler keeps whole seconds.
-            for date in ["StartDate", "EndDate"] {
-                let in_utc = declared[date].text().strip_suffix('Z');
-                if let Some((whole, _)) = in_utc.and_then(|text| text.split_once('.')) {
-                    let whole = format!("{whole}Z");
-                    declared.put(date, whole);
-                }
+    ResourceType::new(
+        "AWS::Scheduler::Schedule",
+        &["aws_scheduler_schedule"],
+        properties,
+    )
+    .reconcile(|_, declared, _| {
+        // Scheduler keeps whole seconds.
+        for date in ["StartDate", "EndDate"] {
+            let in_utc = declared[date].text().strip_suffix('Z');
+            if let Some((whole, _)) = in_utc.and_then(|text| text.split_once('.')) {
+                let whole = format!("{whole}Z");
+                declared.put(date, whole);
             }
-        })
-        .terraform(|schedule| {
-            let live = schedule.live;
-            let group = live["GroupName"].as_str().unwrap_or(DEFAULT_GROUP);
-            let mut draft = schedule.draft().id(format!("{group}/{}", live["Name"].text()));
-            let network = &live["Target"]["EcsParameters"]["NetworkConfiguration"];
-            let is_public = network["AwsvpcConfiguration"]["AssignPublicIp"] == "ENABLED";
-            draft
-                .body
-                .blocks_mut("target")
-                .flat_map(|target| target.blocks_mut("ecs_parameters"))
-                .flat_map(|task| task.blocks_mut("network_configuration"))
-                .for_each(|network| network.set("assign_public_ip", is_public));
-            Ok(vec![draft])
-        })
+        }
+    })
+    .terraform(|schedule| {
+        let live = schedule.live;
+        let group = live["GroupName"].as_str().unwrap_or(DEFAULT_GROUP);
+        let mut draft = schedule
+            .draft()
+            .id(format!("{group}/{}", live["Name"].text()));
+        let network = &live["Target"]["EcsParameters"]["NetworkConfiguration"];
+        let is_public = network["AwsvpcConfiguration"]["AssignPublicIp"] == "ENABLED";
+        draft
+            .body
+            .blocks_mut("target")
+            .flat_map(|target| target.blocks_mut("ecs_parameters"))
+            .flat_map(|task| task.blocks_mut("network_configuration"))
+            .for_each(|network| network.set("assign_public_ip", is_public));
+        Ok(vec![draft])
+    })
 }
 
 fn target() -> Vec<Property> {
@@ -94,7 +100,10 @@ fn task() -> Vec<Property> {
         text("ReferenceId"),
         flag("EnableECSManagedTags").assigned(),
         flag("EnableExecuteCommand"),
-        object("NetworkConfiguration", [object("AwsvpcConfiguration", network).inline()]),
+        object(
+            "NetworkConfiguration",
+            [object("AwsvpcConfiguration", network).inline()],
+        ),
         objects("CapacityProviderStrategy", capacity).keyed_by("CapacityProvider"),
         objects("PlacementConstraints", [text("Type"), text("Expression")]),
         objects("PlacementStrategy", [text("Type"), text("Field")]).ordered(),

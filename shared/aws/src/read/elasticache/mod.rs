@@ -16,14 +16,25 @@ pub const READERS: Readers = readers! {
 
 async fn tagged(it: &Reading<'_>, found: Found, arn: Option<&str>) -> Outcome {
     let request = it.aws.elasticache().list_tags_for_resource();
-    let tags = request.resource_name(arn.unwrap_or_default()).send().read().await?;
-    Ok(found.with("Tags", pairs!(tags.tag_list())).attribute("Arn", arn))
+    let tags = request
+        .resource_name(arn.unwrap_or_default())
+        .send()
+        .read()
+        .await?;
+    Ok(found
+        .with("Tags", pairs!(tags.tag_list()))
+        .attribute("Arn", arn))
 }
 
 fn with_endpoint(found: Found, name: &str, endpoint: Option<&Endpoint>) -> Found {
-    let port = endpoint.and_then(Endpoint::port).map(|port| port.to_string());
+    let port = endpoint
+        .and_then(Endpoint::port)
+        .map(|port| port.to_string());
     found
-        .attribute(&format!("{name}.Address"), endpoint.and_then(Endpoint::address))
+        .attribute(
+            &format!("{name}.Address"),
+            endpoint.and_then(Endpoint::address),
+        )
         .attribute(&format!("{name}.Port"), port)
 }
 
@@ -38,7 +49,10 @@ async fn subnet_group(it: &Reading<'_>) -> Outcome {
     let request = it.aws.elasticache().describe_cache_subnet_groups();
     let reply = request.cache_subnet_group_name(it.id).send().read().await?;
     let group = first(reply.cache_subnet_groups())?;
-    let subnets = group.subnets().iter().filter_map(|subnet| subnet.subnet_identifier());
+    let subnets = group
+        .subnets()
+        .iter()
+        .filter_map(|subnet| subnet.subnet_identifier());
     let found = Found::new(json!({
         "CacheSubnetGroupName": group.cache_subnet_group_name(),
         "Description": group.cache_subnet_group_description(),
@@ -49,8 +63,12 @@ async fn subnet_group(it: &Reading<'_>) -> Outcome {
 
 async fn parameter_group(it: &Reading<'_>) -> Outcome {
     let cache = it.aws.elasticache();
-    let groups = cache.describe_cache_parameter_groups().cache_parameter_group_name(it.id);
-    let parameters = cache.describe_cache_parameters().cache_parameter_group_name(it.id);
+    let groups = cache
+        .describe_cache_parameter_groups()
+        .cache_parameter_group_name(it.id);
+    let parameters = cache
+        .describe_cache_parameters()
+        .cache_parameter_group_name(it.id);
     let (reply, pages) = try_join!(
         groups.send().read(),
         parameters.into_paginator().send().try_collect().read(),
@@ -58,7 +76,10 @@ async fn parameter_group(it: &Reading<'_>) -> Outcome {
     let group = first(reply.cache_parameter_groups())?;
     let (mut set, mut at_default) = (Value::Null, Value::Null);
     for parameter in pages.iter().flat_map(|page| page.parameters()) {
-        let (name, value) = (parameter.parameter_name().unwrap_or_default(), parameter.parameter_value());
+        let (name, value) = (
+            parameter.parameter_name().unwrap_or_default(),
+            parameter.parameter_value(),
+        );
         if parameter.source() == Some("user") && value.is_some() {
             set.put(name, value);
         } else if !it.declared["Properties"][name].is_null() {
@@ -84,7 +105,9 @@ async fn serverless_cache(it: &Reading<'_>) -> Outcome {
             let unit = storage.unit().map(ToString::to_string);
             json!({"Minimum": storage.minimum(), "Maximum": storage.maximum(), "Unit": unit})
         });
-        let processing = limits.ecpu_per_second().map(|rate| json!({"Minimum": rate.minimum(), "Maximum": rate.maximum()}));
+        let processing = limits
+            .ecpu_per_second()
+            .map(|rate| json!({"Minimum": rate.minimum(), "Maximum": rate.maximum()}));
         json!({"DataStorage": storage, "ECPUPerSecond": processing})
     });
     let found = Found::new(json!({

@@ -9,15 +9,24 @@ use crate::read::prelude::*;
 
 /// Some releases of the provider read a waiting change as done, and others would undo it.
 fn changes_are_waiting() -> ReadError {
-    ReadError::Failed("It has changes that wait for its maintenance window. Apply them first.".into())
+    ReadError::Failed(
+        "It has changes that wait for its maintenance window. Apply them first.".into(),
+    )
 }
 
 async fn describe_cluster(it: &Reading<'_>, id: &str) -> Result<CacheCluster, ReadError> {
-    let request = it.aws.elasticache().describe_cache_clusters().cache_cluster_id(id);
+    let request = it
+        .aws
+        .elasticache()
+        .describe_cache_clusters()
+        .cache_cluster_id(id);
     let reply = request.show_cache_node_info(true).send().read().await?;
     let cluster = first(reply.cache_clusters.unwrap_or_default())?;
     let is_waiting = cluster.pending_modified_values().is_some_and(|pending| {
-        pending.cache_node_type().or(pending.engine_version()).is_some()
+        pending
+            .cache_node_type()
+            .or(pending.engine_version())
+            .is_some()
             || pending.num_cache_nodes().is_some()
             || pending.transit_encryption_enabled().is_some()
             || pending.transit_encryption_mode().is_some()
@@ -31,9 +40,16 @@ async fn describe_cluster(it: &Reading<'_>, id: &str) -> Result<CacheCluster, Re
 
 /// The settings that a replication group reports only through its members.
 fn node_settings(cluster: &CacheCluster, groups_property: &str) -> Found {
-    let parameters = cluster.cache_parameter_group().and_then(|group| group.cache_parameter_group_name());
-    let topic = cluster.notification_configuration().filter(|topic| topic.topic_status() == Some("active"));
-    let groups = cluster.security_groups().iter().filter_map(|group| group.security_group_id());
+    let parameters = cluster
+        .cache_parameter_group()
+        .and_then(|group| group.cache_parameter_group_name());
+    let topic = cluster
+        .notification_configuration()
+        .filter(|topic| topic.topic_status() == Some("active"));
+    let groups = cluster
+        .security_groups()
+        .iter()
+        .filter_map(|group| group.security_group_id());
     let endpoint = cluster.configuration_endpoint().or(first_node(cluster));
     Found::new(json!({
         "Engine": cluster.engine(),
@@ -78,7 +94,9 @@ fn log_deliveries(deliveries: &[LogDeliveryConfiguration]) -> Vec<Value> {
 
 pub async fn cluster(it: &Reading<'_>) -> Outcome {
     let cluster = describe_cluster(it, it.id).await?;
-    let zone = cluster.preferred_availability_zone().filter(|zone| *zone != "Multiple");
+    let zone = cluster
+        .preferred_availability_zone()
+        .filter(|zone| *zone != "Multiple");
     let found = node_settings(&cluster, "VpcSecurityGroupIds")
         .with("ClusterName", cluster.cache_cluster_id())
         .with("NumCacheNodes", cluster.num_cache_nodes())
@@ -87,8 +105,15 @@ pub async fn cluster(it: &Reading<'_>) -> Outcome {
         .with("ReplicationGroupId", cluster.replication_group_id())
         .with("SnapshotRetentionLimit", cluster.snapshot_retention_limit())
         .with("SnapshotWindow", cluster.snapshot_window())
-        .with("LogDeliveryConfigurations", log_deliveries(cluster.log_delivery_configurations()));
-    let found = with_endpoint(found, "ConfigurationEndpoint", cluster.configuration_endpoint());
+        .with(
+            "LogDeliveryConfigurations",
+            log_deliveries(cluster.log_delivery_configurations()),
+        );
+    let found = with_endpoint(
+        found,
+        "ConfigurationEndpoint",
+        cluster.configuration_endpoint(),
+    );
     let found = with_endpoint(found, "RedisEndpoint", first_node(&cluster));
     tagged(it, found, cluster.arn()).await
 }
@@ -119,7 +144,9 @@ pub async fn replication_group(it: &Reading<'_>) -> Outcome {
     let is_on = |status: Option<&str>| matches!(status, Some("enabled" | "enabling"));
     let is_sharded = group.cluster_enabled() == Some(true);
     let mode = group.cluster_mode().map(|mode| mode.as_str());
-    let global = group.global_replication_group_info().and_then(|info| info.global_replication_group_id());
+    let global = group
+        .global_replication_group_info()
+        .and_then(|info| info.global_replication_group_id());
     let found = node_settings(&member, "SecurityGroupIds")
         .with("ReplicationGroupId", group.replication_group_id())
         .with("ReplicationGroupDescription", group.description())
@@ -127,28 +154,61 @@ pub async fn replication_group(it: &Reading<'_>) -> Outcome {
         .with("NumCacheClusters", group.member_clusters().len())
         .with("NumNodeGroups", group.node_groups().len())
         .with("ReplicasPerNodeGroup", members.len() - 1)
-        .with("AutomaticFailoverEnabled", is_on(group.automatic_failover().map(|it| it.as_str())))
-        .with("MultiAZEnabled", is_on(group.multi_az().map(|it| it.as_str())))
-        .with("DataTieringEnabled", is_on(group.data_tiering().map(|it| it.as_str())))
-        .with("AtRestEncryptionEnabled", member.at_rest_encryption_enabled())
+        .with(
+            "AutomaticFailoverEnabled",
+            is_on(group.automatic_failover().map(|it| it.as_str())),
+        )
+        .with(
+            "MultiAZEnabled",
+            is_on(group.multi_az().map(|it| it.as_str())),
+        )
+        .with(
+            "DataTieringEnabled",
+            is_on(group.data_tiering().map(|it| it.as_str())),
+        )
+        .with(
+            "AtRestEncryptionEnabled",
+            member.at_rest_encryption_enabled(),
+        )
         .with("KmsKeyId", group.kms_key_id())
-        .with("TransitEncryptionMode", member.transit_encryption_mode().map(|it| it.as_str()))
+        .with(
+            "TransitEncryptionMode",
+            member.transit_encryption_mode().map(|it| it.as_str()),
+        )
         .with("UserGroupIds", group.user_group_ids())
         .with("AuthTokenEnabled", group.auth_token_enabled())
         .with("GlobalReplicationGroupId", global)
         .with("SnapshotRetentionLimit", group.snapshot_retention_limit())
         .with("SnapshotWindow", group.snapshot_window())
-        .with("LogDeliveryConfigurations", log_deliveries(group.log_delivery_configurations()));
+        .with(
+            "LogDeliveryConfigurations",
+            log_deliveries(group.log_delivery_configurations()),
+        );
     tagged(it, with_endpoints(found, group), group.arn()).await
 }
 
 fn with_endpoints(found: Found, group: &ReplicationGroup) -> Found {
     let shard = group.node_groups().first();
-    let found = with_endpoint(found, "ConfigurationEndPoint", group.configuration_endpoint());
-    let found = with_endpoint(found, "PrimaryEndPoint", shard.and_then(NodeGroup::primary_endpoint));
-    let found = with_endpoint(found, "ReaderEndPoint", shard.and_then(NodeGroup::reader_endpoint));
+    let found = with_endpoint(
+        found,
+        "ConfigurationEndPoint",
+        group.configuration_endpoint(),
+    );
+    let found = with_endpoint(
+        found,
+        "PrimaryEndPoint",
+        shard.and_then(NodeGroup::primary_endpoint),
+    );
+    let found = with_endpoint(
+        found,
+        "ReaderEndPoint",
+        shard.and_then(NodeGroup::reader_endpoint),
+    );
     // CloudFormation kept this list as it was at the last deploy, before any failover.
     ["Addresses", "Ports"].iter().fold(found, |found, part| {
-        found.attribute(&format!("ReadEndPoint.{part}"), handover_template::mark::LIVE)
+        found.attribute(
+            &format!("ReadEndPoint.{part}"),
+            handover_template::mark::LIVE,
+        )
     })
 }

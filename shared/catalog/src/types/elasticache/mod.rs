@@ -37,8 +37,13 @@ fn subnet_group() -> ResourceType {
         texts("SubnetIds"),
         tags(),
     ];
-    ResourceType::new("AWS::ElastiCache::SubnetGroup", &[SUBNET_GROUP], properties)
-        .terraform(|group| Ok(vec![named(group, NAME).expose("name", group.live[NAME].text())]))
+    ResourceType::new("AWS::ElastiCache::SubnetGroup", &[SUBNET_GROUP], properties).terraform(
+        |group| {
+            Ok(vec![
+                named(group, NAME).expose("name", group.live[NAME].text()),
+            ])
+        },
+    )
 }
 
 fn parameter_group() -> ResourceType {
@@ -52,29 +57,36 @@ fn parameter_group() -> ResourceType {
         map("AtDefault").live_only().manual(),
         tags(),
     ];
-    ResourceType::new("AWS::ElastiCache::ParameterGroup", &[PARAMETER_GROUP], properties)
-        .reconcile(|_, _, live| {
-            let (at_default, mut all) = (live.pull("AtDefault"), live.pull("Properties"));
-            for (name, value) in at_default.as_object().into_iter().flatten() {
-                all.put(name, value.clone());
-            }
-            live.put("Properties", all);
-        })
-        .terraform(|group| {
-            let mut draft = named(group, NAME).expose("name", group.live[NAME].text());
-            for (name, value) in group.live["Properties"].as_object().into_iter().flatten() {
-                let parameter = Body::new().with("name", name.as_str()).with("value", value);
-                draft.body.add_block("parameter", parameter);
-            }
-            Ok(vec![draft])
-        })
+    ResourceType::new(
+        "AWS::ElastiCache::ParameterGroup",
+        &[PARAMETER_GROUP],
+        properties,
+    )
+    .reconcile(|_, _, live| {
+        let (at_default, mut all) = (live.pull("AtDefault"), live.pull("Properties"));
+        for (name, value) in at_default.as_object().into_iter().flatten() {
+            all.put(name, value.clone());
+        }
+        live.put("Properties", all);
+    })
+    .terraform(|group| {
+        let mut draft = named(group, NAME).expose("name", group.live[NAME].text());
+        for (name, value) in group.live["Properties"].as_object().into_iter().flatten() {
+            let parameter = Body::new().with("name", name.as_str()).with("value", value);
+            draft.body.add_block("parameter", parameter);
+        }
+        Ok(vec![draft])
+    })
 }
 
 fn serverless_cache() -> ResourceType {
     const NAME: &str = "ServerlessCacheName";
     let range = vec![number("Minimum").default(0), number("Maximum").default(0)];
     let storage = [range.clone(), vec![text("Unit").default("GB")]].concat();
-    let limits = [object("DataStorage", storage), object("ECPUPerSecond", range)];
+    let limits = [
+        object("DataStorage", storage),
+        object("ECPUPerSecond", range),
+    ];
     let properties = [
         text(NAME).any_case().tf("name"),
         // AWS describes a cache with a space when it is given no description.
@@ -97,5 +109,9 @@ fn serverless_cache() -> ResourceType {
     ResourceType::new("AWS::ElastiCache::ServerlessCache", written, properties)
         .irreplaceable()
         .reconcile(|_, declared, live| accept_any_name_of_the_key(declared, live))
-        .terraform(|cache| Ok(vec![named(cache, NAME).expose("arn", cache.attribute("ARN"))]))
+        .terraform(|cache| {
+            Ok(vec![
+                named(cache, NAME).expose("arn", cache.attribute("ARN")),
+            ])
+        })
 }

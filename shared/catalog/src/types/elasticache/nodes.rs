@@ -12,7 +12,11 @@ fn shared_properties() -> Vec<Property> {
     let log_group = text("LogGroup").names("aws_cloudwatch_log_group");
     let destinations = [
         object("CloudWatchLogsDetails", [log_group.tf("destination")]).inline(),
-        object("KinesisFirehoseDetails", [text("DeliveryStream").tf("destination")]).inline(),
+        object(
+            "KinesisFirehoseDetails",
+            [text("DeliveryStream").tf("destination")],
+        )
+        .inline(),
     ];
     let logs = [
         text("LogType"),
@@ -28,16 +32,28 @@ fn shared_properties() -> Vec<Property> {
         flag("AutoMinorVersionUpgrade").default(true),
         text("CacheNodeType").tf("node_type"),
         number("Port").assigned(),
-        text(PARAMETERS).any_case().names(PARAMETER_GROUP).tf("parameter_group_name"),
-        text("CacheSubnetGroupName").assigned().any_case().names(SUBNET_GROUP).tf("subnet_group_name"),
+        text(PARAMETERS)
+            .any_case()
+            .names(PARAMETER_GROUP)
+            .tf("parameter_group_name"),
+        text("CacheSubnetGroupName")
+            .assigned()
+            .any_case()
+            .names(SUBNET_GROUP)
+            .tf("subnet_group_name"),
         text("NetworkType").default("ipv4"),
         text("IpDiscovery").assigned(),
         flag("TransitEncryptionEnabled"),
-        text("PreferredMaintenanceWindow").assigned().any_case().tf("maintenance_window"),
+        text("PreferredMaintenanceWindow")
+            .assigned()
+            .any_case()
+            .tf("maintenance_window"),
         number("SnapshotRetentionLimit").default(0),
         text("SnapshotWindow").assigned(),
         text(TOPIC),
-        objects("LogDeliveryConfigurations", logs).keyed_by("LogType").tf("log_delivery_configuration"),
+        objects("LogDeliveryConfigurations", logs)
+            .keyed_by("LogType")
+            .tf("log_delivery_configuration"),
         template_only("SnapshotArns"),
         template_only("SnapshotName"),
         tags(),
@@ -63,7 +79,9 @@ fn engine_version(live: &Value) -> String {
     let parts: Vec<_> = live[VERSION].text().split('.').collect();
     let is_short = |major: &str| major.parse().is_ok_and(|major: u32| major >= 6);
     match parts[..] {
-        [major, minor, _] if live["Engine"] != "memcached" && is_short(major) => format!("{major}.{minor}"),
+        [major, minor, _] if live["Engine"] != "memcached" && is_short(major) => {
+            format!("{major}.{minor}")
+        }
         _ => parts.join("."),
     }
 }
@@ -123,10 +141,18 @@ fn reconcile_group(_: &Source, declared: &mut Value, live: &mut Value) {
         or_else("ClusterMode", &live["ClusterMode"]);
     }
     if live["ClusterMode"] == "enabled" || live["Engine"] == "valkey" {
-        or_else("AutomaticFailoverEnabled", &live["AutomaticFailoverEnabled"]);
+        or_else(
+            "AutomaticFailoverEnabled",
+            &live["AutomaticFailoverEnabled"],
+        );
     }
-    let sizes = ["NumCacheClusters", "ReplicasPerNodeGroup", "PreferredCacheClusterAZs"];
-    if !has_shards && live["Engine"] == "redis" && sizes.iter().all(|size| declared[size].is_null()) {
+    let sizes = [
+        "NumCacheClusters",
+        "ReplicasPerNodeGroup",
+        "PreferredCacheClusterAZs",
+    ];
+    if !has_shards && live["Engine"] == "redis" && sizes.iter().all(|size| declared[size].is_null())
+    {
         declared.put("NumCacheClusters", 1);
     }
 }
@@ -134,9 +160,18 @@ fn reconcile_group(_: &Source, declared: &mut Value, live: &mut Value) {
 fn write_group(group: &Source) -> Result<Vec<Draft>, Problem> {
     let mut draft = named(group, "ReplicationGroupId")
         .with("engine_version", engine_version(group.live))
-        .expose("primary_endpoint_address", group.attribute("PrimaryEndPoint.Address"))
-        .expose("reader_endpoint_address", group.attribute("ReaderEndPoint.Address"))
-        .expose("configuration_endpoint_address", group.attribute("ConfigurationEndPoint.Address"));
+        .expose(
+            "primary_endpoint_address",
+            group.attribute("PrimaryEndPoint.Address"),
+        )
+        .expose(
+            "reader_endpoint_address",
+            group.attribute("ReaderEndPoint.Address"),
+        )
+        .expose(
+            "configuration_endpoint_address",
+            group.attribute("ConfigurationEndPoint.Address"),
+        );
     // The provider takes the size in nodes or in shards, not both.
     if group.live["ClusterMode"] == "enabled" {
         draft.body.remove("num_cache_clusters");
@@ -153,20 +188,31 @@ pub fn cluster() -> ResourceType {
         text(NAME).assigned().any_case().tf("cluster_id"),
         number("NumCacheNodes"),
         text("AZMode").assigned(),
-        text("PreferredAvailabilityZone").assigned().tf("availability_zone"),
-        texts("VpcSecurityGroupIds").assigned().tf("security_group_ids"),
+        text("PreferredAvailabilityZone")
+            .assigned()
+            .tf("availability_zone"),
+        texts("VpcSecurityGroupIds")
+            .assigned()
+            .tf("security_group_ids"),
         // A member belongs to its group's Terraform resource.
         text("ReplicationGroupId").default_only(),
         template_only("PreferredAvailabilityZones"),
     ];
     properties.extend(shared_properties());
-    ResourceType::new("AWS::ElastiCache::CacheCluster", &["aws_elasticache_cluster"], properties)
-        .irreplaceable()
-        .reconcile(|_, declared, live| reconcile_shared(declared, live))
-        .terraform(|cluster| {
-            let draft = named(cluster, NAME)
-                .with("engine_version", engine_version(cluster.live))
-                .expose("cluster_address", cluster.attribute("ConfigurationEndpoint.Address"));
-            Ok(vec![draft])
-        })
+    ResourceType::new(
+        "AWS::ElastiCache::CacheCluster",
+        &["aws_elasticache_cluster"],
+        properties,
+    )
+    .irreplaceable()
+    .reconcile(|_, declared, live| reconcile_shared(declared, live))
+    .terraform(|cluster| {
+        let draft = named(cluster, NAME)
+            .with("engine_version", engine_version(cluster.live))
+            .expose(
+                "cluster_address",
+                cluster.attribute("ConfigurationEndpoint.Address"),
+            );
+        Ok(vec![draft])
+    })
 }

@@ -26,5 +26,11 @@ pub fn block() -> Property {
 }
 
 pub fn of_a_rule() -> Vec<Property> {
-    vec![allow(), block(), passing("Count"), passing("Captcha"), passing("Challenge")]
+    vec![
+        allow(),
+        block(),
+        passing("Count"),
+        passing("Captcha"),
+        passing("Challenge"),
+    ]
 }

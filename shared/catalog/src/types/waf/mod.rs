@@ -22,12 +22,16 @@ fn choice(name: &'static str) -> Property {
 /// The physical ID is `name|id|scope`.
 fn scoped(source: &Source) -> Draft {
     let [name, scope] = ["Name", "Scope"].map(|key| source.live[key].text());
-    source.draft().id(format!("{}/{name}/{scope}", source.attribute("Id")))
+    source
+        .draft()
+        .id(format!("{}/{name}/{scope}", source.attribute("Id")))
 }
 
 fn visibility() -> Property {
     let settings = [
-        flag("CloudWatchMetricsEnabled").always_written().tf("cloudwatch_metrics_enabled"),
+        flag("CloudWatchMetricsEnabled")
+            .always_written()
+            .tf("cloudwatch_metrics_enabled"),
         text("MetricName"),
         flag("SampledRequestsEnabled").always_written(),
     ];
@@ -35,7 +39,10 @@ fn visibility() -> Property {
 }
 
 fn immunity(name: &'static str) -> Property {
-    object(name, [object("ImmunityTimeProperty", [number("ImmunityTime")])])
+    object(
+        name,
+        [object("ImmunityTimeProperty", [number("ImmunityTime")])],
+    )
 }
 
 fn web_acl() -> ResourceType {
@@ -67,12 +74,21 @@ fn web_acl() -> ResourceType {
         texts("TokenDomains"),
         object("DefaultAction", [actions::allow(), actions::block()]).strict(),
         objects("Rules", rule).keyed_by("Name").strict().tf("rule"),
-        objects("CustomResponseBodies", body).mapped_by("Key").tf("custom_response_body"),
-        object("AssociationConfig", [object("RequestBody", limits.map(limit))]).strict(),
+        objects("CustomResponseBodies", body)
+            .mapped_by("Key")
+            .tf("custom_response_body"),
+        object(
+            "AssociationConfig",
+            [object("RequestBody", limits.map(limit))],
+        )
+        .strict(),
         immunity("CaptchaConfig"),
         immunity("ChallengeConfig"),
         visibility(),
-        object("OnSourceDDoSProtectionConfig", [low_reputation.default_only()]),
+        object(
+            "OnSourceDDoSProtectionConfig",
+            [low_reputation.default_only()],
+        ),
         json("DataProtectionConfig").default_only(),
         json("MonetizationConfig").default_only(),
         tags(),
@@ -103,8 +119,12 @@ fn for_each_object(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
         visit(value);
     }
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| for_each_object(item, visit)),
-        Value::Object(map) => map.values_mut().for_each(|item| for_each_object(item, visit)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| for_each_object(item, visit)),
+        Value::Object(map) => map
+            .values_mut()
+            .for_each(|item| for_each_object(item, visit)),
         _ => {}
     }
 }
@@ -137,10 +157,13 @@ fn count_excluded_rules(group: &mut Value) {
 fn association() -> ResourceType {
     let properties = [text("ResourceArn"), text("WebACLArn")];
     let written = &["aws_wafv2_web_acl_association"];
-    ResourceType::new("AWS::WAFv2::WebACLAssociation", written, properties).terraform(|association| {
-        let [acl, resource] = ["WebACLArn", "ResourceArn"].map(|key| association.live[key].text());
-        Ok(vec![association.draft().id(format!("{acl},{resource}"))])
-    })
+    ResourceType::new("AWS::WAFv2::WebACLAssociation", written, properties).terraform(
+        |association| {
+            let [acl, resource] =
+                ["WebACLArn", "ResourceArn"].map(|key| association.live[key].text());
+            Ok(vec![association.draft().id(format!("{acl},{resource}"))])
+        },
+    )
 }
 
 fn ip_set() -> ResourceType {
@@ -172,7 +195,10 @@ fn logging() -> ResourceType {
         text("Requirement"),
         objects("Conditions", condition).tf("condition"),
     ];
-    let filters = [text("DefaultBehavior"), objects("Filters", filter).tf("filter")];
+    let filters = [
+        text("DefaultBehavior"),
+        objects("Filters", filter).tf("filter"),
+    ];
     let properties = [
         text("ResourceArn"),
         texts("LogDestinationConfigs"),
@@ -181,12 +207,14 @@ fn logging() -> ResourceType {
         flag("ManagedByFirewallManager").default_only(),
     ];
     let written = &["aws_wafv2_web_acl_logging_configuration"];
-    ResourceType::new("AWS::WAFv2::LoggingConfiguration", written, properties).reconcile(|_, declared, live| {
-        // A log group's ARN is accepted with or without `:*`.
-        for side in [declared, live] {
-            for arn in side.items_mut("LogDestinationConfigs") {
-                *arn = arn.text().trim_end_matches(":*").into();
+    ResourceType::new("AWS::WAFv2::LoggingConfiguration", written, properties).reconcile(
+        |_, declared, live| {
+            // A log group's ARN is accepted with or without `:*`.
+            for side in [declared, live] {
+                for arn in side.items_mut("LogDestinationConfigs") {
+                    *arn = arn.text().trim_end_matches(":*").into();
+                }
             }
-        }
-    })
+        },
+    )
 }

@@ -10,15 +10,23 @@ pub fn root() -> Property {
     let scope_down = object("ScopeDownStatement", nested(DEPTH - 1));
     let overridden = [text("Name"), object("ActionToUse", actions::of_a_rule())];
     let overrides = [
-        objects("RuleActionOverrides", overridden).keyed_by("Name").tf("rule_action_override"),
+        objects("RuleActionOverrides", overridden)
+            .keyed_by("Name")
+            .tf("rule_action_override"),
         objects(EXCLUDED, [text("Name")]).manual(),
     ];
-    let bots = [text("InspectionLevel"), flag("EnableMachineLearning").default(true)];
+    let bots = [
+        text("InspectionLevel"),
+        flag("EnableMachineLearning").default(true),
+    ];
     let managed = [
         text("VendorName"),
         text("Name"),
         text("Version"),
-        objects("ManagedRuleGroupConfigs", [object("AWSManagedRulesBotControlRuleSet", bots)]),
+        objects(
+            "ManagedRuleGroupConfigs",
+            [object("AWSManagedRulesBotControlRuleSet", bots)],
+        ),
         scope_down.clone(),
     ];
     let rate = [
@@ -31,8 +39,14 @@ pub fn root() -> Property {
     ];
     let mut statements = nested(DEPTH);
     statements.extend([
-        object("ManagedRuleGroupStatement", [&managed[..], &overrides].concat()),
-        object("RuleGroupReferenceStatement", [&[text("Arn")], &overrides[..]].concat()),
+        object(
+            "ManagedRuleGroupStatement",
+            [&managed[..], &overrides].concat(),
+        ),
+        object(
+            "RuleGroupReferenceStatement",
+            [&[text("Arn")], &overrides[..]].concat(),
+        ),
         object("RateBasedStatement", rate),
     ]);
     object("Statement", statements)
@@ -54,27 +68,54 @@ fn nested(depth: usize) -> Vec<Property> {
 fn matches() -> Vec<Property> {
     let part = [field_to_match(), transformations()];
     let of_a_part = |name, own: &[Property]| object(name, [own, &part].concat());
-    let header = [text("HeaderName"), text("FallbackBehavior"), text("Position")];
+    let header = [
+        text("HeaderName"),
+        text("FallbackBehavior"),
+        text("Position"),
+    ];
     let networks = property("AsnList", Kind::List(Box::new(Kind::Number)));
     vec![
-        of_a_part("ByteMatchStatement", &[text("SearchString").redacted(), text("PositionalConstraint")]),
+        of_a_part(
+            "ByteMatchStatement",
+            &[
+                text("SearchString").redacted(),
+                text("PositionalConstraint"),
+            ],
+        ),
         of_a_part("RegexMatchStatement", &[text("RegexString").redacted()]),
         of_a_part("RegexPatternSetReferenceStatement", &[text("Arn")]),
-        of_a_part("SizeConstraintStatement", &[text("ComparisonOperator"), number("Size")]),
-        of_a_part("SqliMatchStatement", &[text("SensitivityLevel").default("LOW")]),
+        of_a_part(
+            "SizeConstraintStatement",
+            &[text("ComparisonOperator"), number("Size")],
+        ),
+        of_a_part(
+            "SqliMatchStatement",
+            &[text("SensitivityLevel").default("LOW")],
+        ),
         of_a_part("XssMatchStatement", &[]),
         object("AsnMatchStatement", [networks, forwarded_ip()]),
         object("GeoMatchStatement", [texts("CountryCodes"), forwarded_ip()]),
         object("LabelMatchStatement", [text("Scope"), text("Key")]),
-        object("IPSetReferenceStatement", [text("Arn"), object("IPSetForwardedIPConfig", header)]),
+        object(
+            "IPSetReferenceStatement",
+            [text("Arn"), object("IPSetForwardedIPConfig", header)],
+        ),
     ]
 }
 
 fn field_to_match() -> Property {
     let oversize = || text("OversizeHandling").default("CONTINUE");
     let within = |name, lists: &[&'static str], more: &[Property]| {
-        let pattern: Vec<_> = lists.iter().map(|&list| texts(list)).chain([choice("All")]).collect();
-        let fields = [text("MatchScope"), oversize(), object("MatchPattern", pattern)];
+        let pattern: Vec<_> = lists
+            .iter()
+            .map(|&list| texts(list))
+            .chain([choice("All")])
+            .collect();
+        let fields = [
+            text("MatchScope"),
+            oversize(),
+            object("MatchPattern", pattern),
+        ];
         object(name, [&fields, more].concat())
     };
     let fields = [
@@ -89,7 +130,11 @@ fn field_to_match() -> Property {
         object("HeaderOrder", [oversize()]).presence_matters(),
         within("Cookies", &["IncludedCookies", "ExcludedCookies"], &[]),
         within("Headers", &["IncludedHeaders", "ExcludedHeaders"], &[]),
-        within("JsonBody", &["IncludedPaths"], &[text("InvalidFallbackBehavior")]),
+        within(
+            "JsonBody",
+            &["IncludedPaths"],
+            &[text("InvalidFallbackBehavior")],
+        ),
         fallback("JA3Fingerprint").tf("ja3_fingerprint"),
         fallback("JA4Fingerprint").tf("ja4_fingerprint"),
         fallback("UriFragment").presence_matters(),
@@ -120,7 +165,10 @@ fn fallback(name: &'static str) -> Property {
 }
 
 fn forwarded_ip() -> Property {
-    object("ForwardedIPConfig", [text("HeaderName"), text("FallbackBehavior")])
+    object(
+        "ForwardedIPConfig",
+        [text("HeaderName"), text("FallbackBehavior")],
+    )
 }
 
 fn transformations() -> Property {
