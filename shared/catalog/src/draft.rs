@@ -151,7 +151,6 @@ impl Draft {
 
     /// Lets others refer to `attribute` wherever they hold `value`. The two must be the same text.
     /// Two attributes can be joined by a colon, as in `family:revision`, for `Expr::link` alone.
-    /// So can a literal path lead to one, as in `integrations/id`.
     pub fn expose(mut self, attribute: &'static str, value: &str) -> Self {
         if !value.is_empty() {
             self.exposed.push((attribute, value.into()));

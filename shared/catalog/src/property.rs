@@ -137,18 +137,21 @@ pub fn texts(name: &'static str) -> Property {
 }
 
 /// An object, written as a block.
-pub fn object(name: &'static str, properties: impl Into<Arc<[Property]>>) -> Property {
-    property(name, Kind::Object(properties.into()))
+pub fn object(name: &'static str, properties: impl Into<Vec<Property>>) -> Property {
+    property(name, Kind::Object(properties.into().into()))
 }
 
 /// A list of objects in any order, written as a block each.
-pub fn objects(name: &'static str, properties: impl Into<Arc<[Property]>>) -> Property {
-    property(name, Kind::List(Box::new(Kind::Object(properties.into()))))
+pub fn objects(name: &'static str, properties: impl Into<Vec<Property>>) -> Property {
+    property(
+        name,
+        Kind::List(Box::new(Kind::Object(properties.into().into()))),
+    )
 }
 
 /// A Key/Value list with known keys, written as arguments of the enclosing block.
-pub fn attributes(name: &'static str, properties: impl Into<Arc<[Property]>>) -> Property {
-    property(name, Kind::Attributes(properties.into())).inline()
+pub fn attributes(name: &'static str, properties: impl Into<Vec<Property>>) -> Property {
+    property(name, Kind::Attributes(properties.into().into())).inline()
 }
 
 /// A property of any shape that AWS never returns. It is neither compared nor written.

@@ -181,10 +181,7 @@ fn integration() -> ResourceType {
         })
         .terraform(|integration| {
             let id = integration.attribute("IntegrationId");
-            let target = format!("integrations/{id}");
-            Ok(vec![
-                part(integration, id).expose("integrations/id", &target),
-            ])
+            Ok(vec![part(integration, id).expose("id", id)])
         })
 }
 
@@ -196,7 +193,7 @@ fn route() -> ResourceType {
     let properties = [
         api_id(),
         text("RouteKey"),
-        text("Target").names(INTEGRATION),
+        text("Target"),
         text("OperationName"),
         text("AuthorizationType").default("NONE"),
         text("AuthorizerId").names(AUTHORIZER),
@@ -214,7 +211,14 @@ fn route() -> ResourceType {
         &["aws_apigatewayv2_route"],
         properties,
     )
-    .terraform(|route| Ok(vec![part(route, route.attribute("RouteId"))]))
+    .terraform(|route| {
+        let mut draft = part(route, route.attribute("RouteId"));
+        if let Some(id) = route.live["Target"].text().strip_prefix("integrations/") {
+            let target = vec!["integrations/".into(), Expr::link(INTEGRATION, id)];
+            draft.body.set("target", Expr::Joined(target));
+        }
+        Ok(vec![draft])
+    })
 }
 
 fn authorizer() -> ResourceType {

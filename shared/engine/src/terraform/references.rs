@@ -75,12 +75,7 @@ impl Linker {
         let code = |attribute| format!("{address}.{attribute}");
         for (attribute, value) in &resource.draft.exposed {
             let expression = match attribute.split_once(':') {
-                None => match attribute.rsplit_once('/') {
-                    None => Expr::Code(code(*attribute)),
-                    Some((path, last)) => {
-                        Expr::Template(vec![Part::Text(format!("{path}/")), Part::Code(code(last))])
-                    }
-                },
+                None => Expr::Code(code(*attribute)),
                 Some((first, second)) => Expr::Template(vec![
                     Part::Code(code(first)),
                     Part::Text(":".into()),
