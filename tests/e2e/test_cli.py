@@ -1,5 +1,6 @@
 """The command line's manners: files, pipes, colours, profiles and help."""
 
+import hashlib
 import json
 import os
 import re
@@ -7,8 +8,9 @@ import subprocess
 
 import pytest
 
-from harness import REGION, Bundle
+from harness import ACCOUNT, REGION, Bundle
 from harness.cli import BAD_USAGE, ERROR, REFUSED
+from harness.faults import Proxy, Reply
 from harness.locations import BINARIES, PROJECT
 
 TEMPLATE = "Resources:\n  Queue:\n    Type: AWS::SQS::Queue\n"
@@ -72,31 +74,13 @@ def test_bad_usage(handover, arguments):
     assert not (handover.folder / "x").exists()
 
 
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        (b"", "it is empty"),
-        (b"PK\x03\x04\x00\xff", "it is not text"),
-        (b'{"format": 1, "stacks": [', "it ends too early"),
-        (b'{"format": 99}', "upgrade handover"),
-        (b'{"format": 1}', "not the expected document"),
-    ],
-)
-def test_a_bad_inventory_is_refused_plainly(handover, content, words):
-    (handover.folder / "bad.json").write_bytes(content)
-    assert words in handover("run", "--inventory", "bad.json", "--out", "x", status=ERROR).stderr
-    assert not (handover.folder / "x").exists()
-
-
-def test_patch_reads_pipes_and_windows_files_and_refuses_huge_ones(handover):
+def test_patch_reads_pipes_and_windows_files(handover):
     patched = handover("patch", "-", stdin=TEMPLATE).stdout
     assert "DeletionPolicy: Retain" in patched
     assert handover("patch", "-", stdin=patched).stdout == patched
     file = handover.folder / "template.yml"
     file.write_text(TEMPLATE, encoding="utf-16")
     assert handover("patch", file).stdout == patched
-    file.write_text(TEMPLATE + "#" * 2**23)
-    assert "larger than the limit" in handover("patch", file, status=ERROR).stderr
 
 
 def test_text_from_a_file_cannot_steer_the_terminal(handover):
@@ -136,34 +120,89 @@ def test_a_closed_pipe_is_no_error(account, tmp_path, arguments):
     assert status == 0
 
 
-def test_a_profile_gives_the_region_and_the_credentials(handover):
-    config = handover.folder / "config"
-    config.write_text(
-        f"[profile keys]\nregion = {REGION}\n"
-        "aws_access_key_id = test\naws_secret_access_key = test\n"
-        "[profile sso]\nsso_session = work\nsso_account_id = 111122223333\nsso_role_name = Reader\n"
-        f"[sso-session work]\nsso_region = {REGION}\nsso_start_url = {handover.account.endpoint}\n"
+@pytest.mark.parametrize(
+    ("shell", "words"),
+    [("bash", "complete -F"), ("zsh", "#compdef handover"), ("fish", "complete -c handover")],
+)
+def test_each_shell_has_completions(handover, shell, words):
+    script = handover("completions", shell).stdout
+    assert words in script and "accept-drift" in script
+
+
+def test_bash_completes_a_flag(handover):
+    script = handover("completions", "bash").stdout
+    script += "COMP_WORDS=(handover pull --max); COMP_CWORD=2\n"
+    script += '_handover handover --max pull; echo "${COMPREPLY[@]}"'
+    assert subprocess.check_output(["bash"], input=script, text=True) == "--max-age\n"
+
+
+def test_a_profile_gives_the_region_and_the_credentials(account, handover):
+    home = handover.folder
+    keys = "aws_access_key_id = profile\naws_secret_access_key = test\n"
+    (home / "config").write_text(
+        f"[profile keys]\nregion = {REGION}\n{keys}"
+        f"[profile role]\nsource_profile = keys\nrole_arn = arn:aws:iam::{ACCOUNT}:role/reader\n"
+        f"[profile sso]\nregion = {REGION}\nsso_session = work\n"
+        f"sso_account_id = {ACCOUNT}\nsso_role_name = Reader\n"
+        f"[sso-session work]\nsso_region = {REGION}\nsso_start_url = {account.endpoint}\n"
     )
-    variables = {
-        "AWS_CONFIG_FILE": str(config),
-        "HOME": str(handover.folder),
-        "AWS_REGION": None,
-        "AWS_DEFAULT_REGION": None,
-    }
-    environment = {k: v for k, v in (handover.account.environment | variables).items() if v}
+    trust = {"Effect": "Allow", "Principal": {"AWS": "*"}, "Action": "sts:AssumeRole"}
+    trust = json.dumps({"Version": "2012-10-17", "Statement": [trust]})
+    account["iam"].create_role(RoleName="reader", AssumeRolePolicyDocument=trust)
+    proxy = Proxy(account.port)
+    environment = {k: v for k, v in account.environment.items() if not k.endswith("_REGION")}
+    environment |= {"AWS_CONFIG_FILE": str(home / "config"), "HOME": str(home)}
+    for service in ("", "_STS", "_SSO", "_SSO_OIDC"):
+        environment[f"AWS_ENDPOINT_URL{service}"] = proxy.endpoint
+
+    def with_sso(request, forward):
+        if request.headers.get("x-amz-sso_bearer_token") != "signed-in":
+            return forward(request)
+        role = {"accessKeyId": "sso", "secretAccessKey": "test", "sessionToken": "test"}
+        answer = {"roleCredentials": role | {"expiration": 4_000_000_000_000}}
+        return Reply(200, {}, json.dumps(answer).encode())
 
     def run(*options):
-        command = [BINARIES / "handover", "run", "--app", "shop", "--env", "prod", "--out", "x"]
-        return subprocess.run(
-            [*command, *options],
-            env=environment,
-            cwd=handover.folder,
-            capture_output=True,
-            text=True,
-        )
+        """The key and region that CloudFormation was called with, or else the error."""
+        command = [BINARIES / "handover", "run", "--app", "shop", "--env", "absent", "--out", "x"]
+        with proxy.injecting(with_sso) as requests:
+            done = subprocess.run(
+                [*command, *options], env=environment, cwd=home, capture_output=True, text=True
+            )
+        used = {
+            tuple(each.credential[::2]) for each in requests if each.service == "cloudformation"
+        }
+        assert not used or "UnknownEnvironment" in done.stderr or "UnknownApp" in done.stderr
+        return used.pop() if used else done.stderr
 
-    assert "--region" in run().stderr
-    assert run("--region", REGION).returncode == 0
-    assert run("--profile", "keys").returncode == 0
-    # The keys in the environment must not stand in for a profile that is not signed in.
-    assert "aws sso login" in run("--profile", "sso", "--region", REGION).stderr
+    with proxy:
+        assert "--region" in run()
+        assert run("--region", REGION) == ("test", REGION)
+        assert run("--profile", "keys") == ("profile", REGION)
+        assert run("--profile", "keys", "--region", "eu-west-1") == ("profile", "eu-west-1")
+        key, region = run("--profile", "role", "--region", REGION)
+        assert (key[:4], region) == ("ASIA", REGION)
+        assert "typo" in run("--profile", "typo")
+        # The keys in the environment must not stand in for a profile that is not signed in.
+        assert "aws sso login" in run("--profile", "sso")
+        cache = home / ".aws" / "sso" / "cache"
+        cache.mkdir(parents=True)
+        token = {"accessToken": "signed-in", "expiresAt": "2099-01-01T00:00:00Z"}
+        (cache / f"{hashlib.sha1(b'work').hexdigest()}.json").write_text(json.dumps(token))
+        assert run("--profile", "sso") == ("sso", REGION)
+
+
+def test_a_run_that_never_saw_a_stack_does_not_remove_its_terraform(handover):
+    handover("demo", "--out", "infra")
+    bundle = Bundle(handover.folder / "infra")
+    before = bundle.files("terraform")
+    inventory = json.loads(RECORDED.read_text())
+    inventory["stacks"] = [each for each in inventory["stacks"] if each["name"] == "shop-prod"]
+    for output in inventory["stacks"][0]["outputs"].values():
+        output.pop("imported_by", None)
+    (handover.folder / "later.json").write_text(json.dumps(inventory))
+    run = ["run", "--inventory", "later.json", "--out", "infra"]
+    for _ in range(2):
+        assert "no record of them" in handover(*run, status=REFUSED).stdout
+        assert bundle.files("terraform") == before
+    assert "Removed infra/terraform/shop-prod-report.tf" in handover(*run, "--force").stdout

@@ -6,7 +6,8 @@ import re
 import pytest
 from cfnlint.decode import cfn_yaml
 
-from harness.locations import PROJECT
+from emulator import wire
+from harness.locations import BINARIES, PROJECT
 
 TEMPLATE = cfn_yaml.load(str(PROJECT / "infra" / "template.yaml"))
 RESOURCES = TEMPLATE["Resources"]
@@ -14,6 +15,40 @@ DEFINITION = (PROJECT / "infra" / "workflow.asl.json").read_text()
 FUNCTIONS = ["Inventory", "Check", "Codegen", "RetainPatch", "Publish"]
 ROLES = [f"{name}Role" for name in [*FUNCTIONS, "StateMachine", "Schedule"]]
 READ = re.compile(r"[\w-]+:(Get|List|Describe|BatchGet)\w+|apigateway:GET")
+
+# The IAM prefix and botocore's name of each SDK crate that is not simply called that.
+SERVICES = {
+    "applicationautoscaling": ("application-autoscaling", "application-autoscaling"),
+    "apigatewayv2": ("apigateway", "apigatewayv2"),
+    "cloudwatchlogs": ("logs", "logs"),
+    "codestarconnections": ("codestar-connections", "codestar-connections"),
+    "efs": ("elasticfilesystem", "efs"),
+    "elasticloadbalancingv2": ("elasticloadbalancing", "elbv2"),
+    "eventbridge": ("events", "events"),
+    "opensearch": ("es", "opensearch"),
+    "sfn": ("states", "stepfunctions"),
+}
+S3_ACTIONS = {
+    "GetBucketAccelerateConfiguration": "GetAccelerateConfiguration",
+    "GetBucketCors": "GetBucketCORS",
+    "GetBucketEncryption": "GetEncryptionConfiguration",
+    "GetBucketLifecycleConfiguration": "GetLifecycleConfiguration",
+    "GetBucketNotificationConfiguration": "GetBucketNotification",
+    "GetBucketReplication": "GetReplicationConfiguration",
+    "GetObjectLockConfiguration": "GetBucketObjectLockConfiguration",
+    "GetPublicAccessBlock": "GetBucketPublicAccessBlock",
+    "HeadBucket": "ListBucket",
+    "ListBucketAnalyticsConfigurations": "GetAnalyticsConfiguration",
+    "ListBucketIntelligentTieringConfigurations": "GetIntelligentTieringConfiguration",
+    "ListBucketInventoryConfigurations": "GetInventoryConfiguration",
+    "ListBucketMetricsConfigurations": "GetMetricsConfiguration",
+    "ListBuckets": "ListAllMyBuckets",
+    "ListObjectsV2": "ListBucket",
+}
+# The SDK's own ways to get credentials, and GetCallerIdentity, which needs no permission.
+SIGNING_IN = re.compile(r"(sts|sso|ssooidc|signin):.*|s3:CreateSession")
+# Each function links the whole store. The emulator enforces its part, prefix by prefix.
+STORE = {"s3:DeleteObject", "s3:GetObject", "s3:ListBucket", "s3:PutObject", "s3:PutObjectTagging"}
 
 
 def listed(value):
@@ -42,6 +77,36 @@ def states(machine):
         yield name, state
         for inner in state.get("Branches", []) + listed(state.get("ItemProcessor", [])):
             yield from states(inner)
+
+
+def linked_actions(function):
+    """The action of every SDK call in a function's binary, whether or not any test reaches it."""
+    name = re.sub(r"(?=[A-Z])", "-", function).lower()
+    binary = (BINARIES / f"handover{name}").read_bytes()
+    actions = set()
+    for crate, module in set(re.findall(rb"aws_sdk_(\w+)::operation::(\w+)::[A-Z]", binary)):
+        if SIGNING_IN.fullmatch(f"{crate.decode()}:"):
+            continue
+        prefix, service = SERVICES.get(crate.decode(), [crate.decode()] * 2)
+        model = wire.model(service)
+        names = {name.lower(): name for name in model.operation_names}
+        operation = names[module.decode().replace("_", "")]
+        if prefix == "apigateway":
+            operation = model.operation_model(operation).http["method"]
+        elif prefix == "s3":
+            operation = S3_ACTIONS.get(operation, operation)
+        actions.add(f"{prefix}:{operation}")
+    return {action for action in actions if not SIGNING_IN.fullmatch(action)}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_role_grants_every_call_that_its_function_can_make(name):
+    linked = linked_actions(name)
+    assert {"s3:GetObject", "s3:PutObject"} <= linked
+    assert linked - STORE - grants(f"{name}Role").keys() == set()
+    writes = {action for action in linked - STORE if not READ.fullmatch(action)}
+    assert writes == ({"events:PutEvents"} if name == "Publish" else set())
+    assert ("cloudformation:GetTemplate" in linked) == (name == "Inventory")
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

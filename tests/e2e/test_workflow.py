@@ -2,12 +2,14 @@
 
 import json
 import re
+from dataclasses import replace
 
 import jsonschema
 import pytest
 
 from harness import Bundle
 from harness.cli import ERROR
+from harness.faults import SERVER_ERROR, THROTTLED, Pager, Proxy, one_item_per_page, refuse
 from harness.locations import PROJECT
 from harness.workflow import Workflow, sample_event
 
@@ -194,3 +196,51 @@ def test_a_failure_at_any_step_leaves_latest_whole(workflow, handover, pull, rol
     finally:
         iam.delete_role_policy(**policy)
     assert pull().files() == before
+
+
+def test_pull_and_status_outlast_faults(workflow, handover, pull):
+    workflow.run(PROD)
+    workflow.run(PROD)
+    pager, downloaded = Pager(one_item_per_page), set()
+
+    def unreliable(request, forward):
+        if request.attempt < 3:
+            return refuse(request, THROTTLED if request.attempt == 1 else SERVER_ERROR)
+        reply = pager(request, forward)
+        is_first = request.name == "s3:GetObject" and request.target not in downloaded
+        downloaded.add(request.target)
+        return replace(reply, cut=is_first)
+
+    def history(**options):
+        rows = json.loads(handover("status", "--history", "--json", **options).stdout)
+        return [row["run"] for row in rows]
+
+    with Proxy(workflow.account.port) as proxy, proxy.injecting(unreliable):
+        handover("pull", *SCOPE, "--out", "hindered", variables=proxy.variables)
+        assert history(variables=proxy.variables) == history()
+    assert pager.paged == {"s3:ListObjectsV2"}
+    assert Bundle(handover.folder / "hindered").files() == pull().files()
+
+
+def test_the_state_machine_retries_a_step_that_aws_kept_throttling(workflow):
+    client, name = workflow.account["lambda"], workflow.physical_id("InventoryFunction")
+    before = client.get_function_configuration(FunctionName=name)["Environment"]["Variables"]
+
+    def configure(variables):
+        client.update_function_configuration(
+            FunctionName=name, Environment={"Variables": variables}
+        )
+
+    def throttle_the_first_try(request, forward):
+        tries = [r for r in requests if r.name == request.name and r.attempt == 1]
+        is_hit = request.name == "states:DescribeStateMachine" and len(tries) == 1
+        return refuse(request, THROTTLED) if is_hit else forward(request)
+
+    with Proxy(workflow.account.port) as proxy, proxy.injecting(throttle_the_first_try) as requests:
+        configure(before | {"AWS_ENDPOINT_URL_SFN": proxy.endpoint})
+        try:
+            assert workflow.run(PROD)["verdict"] == "ready"
+        finally:
+            configure(before)
+    attempts = [each.attempt for each in requests if each.name == "states:DescribeStateMachine"]
+    assert attempts == [*range(1, 13), 1]

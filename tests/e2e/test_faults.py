@@ -1,0 +1,228 @@
+"""When AWS misbehaves, a run gives the bundle of a clean one, or says what went wrong."""
+
+import itertools
+import json
+import re
+import time
+from dataclasses import replace
+
+import pytest
+
+from harness import Bundle, Handover, add_resources, sample
+from harness.bundle import describe
+from harness.cli import ERROR, FINE, REFUSED
+from harness.faults import (
+    DENIED,
+    EXPIRED,
+    SERVER_ERROR,
+    THROTTLED,
+    Pager,
+    Proxy,
+    empty_pages,
+    one_item_per_page,
+    refuse,
+)
+
+JOB = "shop-prod-report"
+
+
+class Runs:
+    """Runs of one scope through a proxy, each into a new folder."""
+
+    def __init__(self, account, folder, *, replay=False):
+        self.handover = Handover(account, folder)
+        self.proxy = Proxy(account.port, replay=replay)
+        self.numbers = itertools.count()
+        self.requests = []
+
+    def __call__(self, fault=None):
+        """The bundle, or else the error as JSON."""
+        out = self.handover.folder / f"run-{next(self.numbers)}"
+        with self.proxy.injecting(fault) as self.requests:
+            done = self.handover(
+                *["run", "--app", "shop", "--env", "prod", "--out", out, "--json"],
+                status=(FINE, ERROR, REFUSED),
+                variables=self.proxy.variables,
+            )
+        assert out.exists() == (done.returncode != ERROR)
+        return Bundle(out) if out.exists() else json.loads(done.stdout)
+
+
+def content(bundle):
+    """All that does not depend on the time of the run."""
+    assert isinstance(bundle, Bundle), bundle
+    assert bundle.verdict == "ready", describe(bundle.blockers)
+    return {
+        "inventory": json.loads(bundle.text("inventory.json")) | {"taken_at": None},
+        "manifest": bundle.manifest | {"taken_at": None, "files": None},
+        **bundle.files("terraform"),
+        **bundle.files("retain"),
+    }
+
+
+@pytest.fixture(scope="module")
+def run(module_account, tmp_path_factory):
+    module_account.deploy(*sample.workload_names(), domain="example.com", addons={"api": ["table"]})
+    runs = Runs(module_account, tmp_path_factory.mktemp("runs"), replay=True)
+    with runs.proxy:
+        yield runs
+
+
+@pytest.fixture(scope="module")
+def clean(run):
+    return content(run())
+
+
+def on_a_third(fault):
+    numbers = itertools.count()
+
+    def sometimes(request, forward):
+        # Sparing late attempts keeps chance from using up a call's retries.
+        is_hit = next(numbers) % 3 == 0 and request.attempt < 8
+        return fault(request, forward) if is_hit else forward(request)
+
+    return sometimes
+
+
+def only(name, error, **options):
+    def fault(request, forward):
+        return refuse(request, error, **options) if request.name == name else forward(request)
+
+    return fault
+
+
+def slowly(fault):
+    def delayed(request, forward):
+        time.sleep(0.03)
+        return fault(request, forward)
+
+    return delayed
+
+
+def test_throttling_lowers_concurrency_and_changes_nothing_else(run, clean):
+    def crowding(service):
+        return sorted(each.in_flight for each in run.requests if each.service == service)
+
+    assert content(run(slowly(lambda request, forward: forward(request)))) == clean
+    calls, unhindered = len(run.requests), crowding("iam")
+    assert 2 < unhindered[-1] <= max(each.in_flight for each in run.requests) <= 8
+    assert max(crowding("route53"), default=0) <= 2
+
+    assert content(run(slowly(on_a_third(lambda request, _: refuse(request, THROTTLED))))) == clean
+    assert len(run.requests) > 1.4 * calls
+    throttled = crowding("iam")
+    assert throttled[len(throttled) // 2] <= 2
+
+
+def test_a_throttled_call_waits_longer_each_time(run, clean):
+    def throttle_six_times(request, forward):
+        is_hit = request.name == "sts:GetCallerIdentity" and request.attempt <= 6
+        return refuse(request, THROTTLED, hurry=False) if is_hit else forward(request)
+
+    assert content(run(throttle_six_times)) == clean
+    times = [each.arrived for each in run.requests if each.service == "sts"]
+    # The six waits are random, up to 0.1, 0.2 ... 3.2 seconds. Less than this is 1 in 300,000.
+    assert len(times) == 7 and times[-1] - times[0] > 0.2
+
+
+def test_server_errors_change_nothing(run, clean):
+    assert content(run(on_a_third(lambda request, _: refuse(request, SERVER_ERROR)))) == clean
+
+
+def test_dropped_connections_change_nothing(run, clean):
+    dropped = {}
+
+    def drop_each_operation_twice(request, forward):
+        if dropped.setdefault(request.name, request.body) != request.body or request.attempt > 2:
+            return forward(request)
+        return None if request.attempt == 1 else replace(forward(request), cut=True)
+
+    assert content(run(drop_each_operation_twice)) == clean
+    assert {each.name for each in run.requests if each.attempt > 1} == dropped.keys()
+
+
+@pytest.mark.parametrize("layout", [one_item_per_page, empty_pages])
+def test_every_page_is_read(run, clean, layout):
+    pager = Pager(layout)
+    bundle = run(pager)
+    assert pager.unread == set()
+    assert content(bundle) == clean
+    assert {"cloudformation", "ec2", "iam"} < {name.partition(":")[0] for name in pager.paged}
+
+
+@pytest.mark.parametrize("error", [THROTTLED, SERVER_ERROR], ids=["throttled", "5xx"])
+def test_a_fault_that_lasts_ends_the_run_by_name(run, error):
+    failure = run(only("ecs:DescribeTaskDefinition", error))
+    assert failure["error"] == "AwsUnavailable"
+    assert "ecs:DescribeTaskDefinition" in failure["message"]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "sts:GetCallerIdentity",
+        "ssm:GetParametersByPath",
+        "cloudformation:GetTemplate",
+        "ec2:DescribeVpcs",
+        "elasticfilesystem:DescribeBackupPolicy",
+    ],
+)
+def test_credentials_that_expire_end_the_run_by_name(run, first):
+    def expire(request, forward):
+        has_expired = any(each.name == first for each in run.requests)
+        return refuse(request, EXPIRED) if has_expired else forward(request)
+
+    failure = run(expire)
+    assert failure["error"] == "CredentialsExpired" and "Sign in again" in failure["message"]
+
+
+def test_a_denied_read_is_named_and_never_counts_as_not_set(run, clean):
+    run()
+    operations = sorted({each.name for each in run.requests})
+    problems = []
+    for name in operations:
+        result = run(only(name, DENIED))
+        if not isinstance(result, Bundle):
+            said = [result["message"]] if result["error"] == "AccessDenied" else []
+        elif result.verdict == "ready":
+            assert content(result) == clean, f"a different ready without {name}"
+            continue
+        else:
+            said = [each["message"] for each in result.findings("read-denied", severity="blocker")]
+            if misread := result.findings("drift", "resource-missing", severity="blocker"):
+                problems.append(f"{name} gives {describe(misread)}")
+        # For these, the IAM action is not named as the call is.
+        action = r"\w+:\w+" if name.startswith(("s3:", "apigateway:")) else name.partition(":")[2]
+        if not any(re.search(rf"denied [\w:-]*{action}\b", each) for each in said):
+            problems.append(f"{name} is not named: {said or result}")
+    assert not problems, "\n".join(problems)
+
+
+def test_a_stack_that_changes_during_the_inventory_is_read_again_or_reported(account, tmp_path):
+    account.deploy("report")
+    run = Runs(account, tmp_path)
+
+    def after_its_template_is_read(*changes):
+        changes = list(changes)
+
+        def fault(request, forward):
+            reply = forward(request)
+            if changes and request.name.endswith(":GetTemplate") and JOB.encode() in request.body:
+                changes.pop(0)()
+            return reply
+
+        return fault
+
+    def add_topic(number):
+        topic = f"Extra{number}:\n  Type: AWS::SNS::Topic\n"
+        return lambda: account.deploy("report", edit={"report": add_resources(topic)})
+
+    with run.proxy:
+        interrupted = run(after_its_template_is_read(add_topic(0)))
+        assert interrupted.addresses(f"{JOB}/Extra0")
+        assert content(interrupted) == content(run())
+
+        for changes in [map(add_topic, range(1, 4)), [lambda: account.delete_stack(JOB)]]:
+            unsettled = run(after_its_template_is_read(*changes))
+            assert unsettled.findings("stack-not-settled", stack=JOB, severity="blocker")
+            assert unsettled.verdict == "blocked"
