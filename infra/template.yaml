@@ -148,13 +148,13 @@ Resources:
               - secretsmanager:GetSecretValue
               - sqs:ReceiveMessage
               - ssm:GetParameterHistory
+              - ssm:GetParameters
+              - ssm:GetParametersByPath
               - states:GetExecutionHistory
           # Copilot's secrets are under /copilot/APP/ENV/secrets, outside this path.
           - Effect: Deny
-            Action: [ssm:GetParameter, ssm:GetParameters, ssm:GetParametersByPath]
-            NotResource:
-              - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications
-              - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
+            Action: ssm:GetParameter
+            NotResource: !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
           - Effect: Deny
             Action: [s3:GetObject, s3:GetObjectVersion]
             NotResource: !Sub ${Bucket.Arn}/*
@@ -223,10 +223,8 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: [ssm:GetParameter, ssm:GetParameters, ssm:GetParametersByPath]
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications
-                  - !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
+                Action: ssm:GetParameter
+                Resource: !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
               # On any resource, this action would also read the values of API keys.
               - Effect: Allow
                 Action: apigateway:GET
@@ -267,6 +265,8 @@ Resources:
                   - cloudformation:ListStackInstances
                   - cloudformation:ListStackResources
                   - cloudformation:ListStacks
+                  # Copilot's records, by name only
+                  - ssm:DescribeParameters
                   # CloudFront
                   - cloudfront:DescribeFunction
                   - cloudfront:GetCachePolicy

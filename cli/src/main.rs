@@ -12,7 +12,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, error::ContextValue};
 
 use crate::{commands::Command, context::Context};
 
@@ -35,7 +35,7 @@ struct Cli {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Cli { command, context } = Cli::parse();
+    let Cli { command, context } = Cli::try_parse().unwrap_or_else(|error| usage(error));
     context.set_colours();
     match command.execute(&context).await {
         Ok(exit) => exit.into(),
@@ -44,4 +44,16 @@ async fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Ends with help or a usage error. clap repeats a bad argument, so that is made plain.
+fn usage(mut error: clap::Error) -> ! {
+    let texts = error.context().filter_map(|(kind, value)| match value {
+        ContextValue::String(text) => Some((kind, terminal::plain(text))),
+        _ => None,
+    });
+    for (kind, text) in texts.collect::<Vec<_>>() {
+        error.insert(kind, ContextValue::String(text));
+    }
+    error.exit()
 }

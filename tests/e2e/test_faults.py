@@ -161,7 +161,7 @@ def test_a_fault_that_lasts_ends_the_run_by_name(run, error):
     "first",
     [
         "sts:GetCallerIdentity",
-        "ssm:GetParametersByPath",
+        "ssm:GetParameter",
         "cloudformation:GetTemplate",
         "ec2:DescribeVpcs",
         "elasticfilesystem:DescribeBackupPolicy",

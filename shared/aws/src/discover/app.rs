@@ -78,10 +78,10 @@ async fn read_records(aws: &Aws, inventory: &mut Inventory) -> Result<Records, A
         records::environments_path(app),
         records::workloads_path(app),
     );
-    let (mut apps, environments, workloads) = match futures::try_join!(
-        records::under(aws, records::APPS),
+    let (own, environments, workloads) = match futures::try_join!(
+        records::get(aws, records::APPS, app),
         records::under(aws, &of_environments),
-        records::under(aws, &of_workloads),
+        records::names(aws, &of_workloads),
     ) {
         Ok(listed) => listed,
         Err(error) => {
@@ -89,13 +89,12 @@ async fn read_records(aws: &Aws, inventory: &mut Inventory) -> Result<Records, A
             return Ok(Records::new());
         }
     };
-    apps.retain(|name, _| name == app);
     for (path, listed) in [
-        (records::APPS, &apps),
-        (&of_environments, &environments),
-        (&of_workloads, &workloads),
+        (records::APPS, own.iter().map(|_| app.clone()).collect()),
+        (&of_environments, environments.keys().cloned().collect()),
+        (&of_workloads, workloads),
     ] {
-        let names = listed.keys().map(|name| format!("{path}/{name}"));
+        let names = listed.iter().map(|name| format!("{path}/{name}"));
         (inventory.records).extend(names.map(|name| records::for_cleanup(aws, name)));
     }
     Ok(environments)
@@ -189,8 +188,8 @@ async fn not_found(
             _ => AwsError::ReadFailed(message),
         });
     }
-    let recorded = records::under(aws, records::APPS).await?;
-    if recorded.contains_key(&app) {
+    let recorded = records::names(aws, records::APPS).await?;
+    if recorded.contains(&app) {
         return Ok(AwsError::InvalidInput(format!(
             "the app {app} has no app stack and no StackSet in {place}, only Copilot's records. \
              If you handed it off, run again with the folder that holds that bundle."
@@ -208,7 +207,7 @@ async fn not_found(
             place,
         });
     }
-    known.extend(recorded.into_keys());
+    known.extend(recorded);
     Ok(AwsError::UnknownApp {
         app,
         place,

@@ -74,11 +74,11 @@ async fn read_app(
     stacks: &[StackRecord],
 ) -> Result<(), AwsError> {
     let path = records::environments_path(&inventory.input.app);
-    match records::under(home, &path).await {
-        Ok(listed) if listed.contains_key(env) => {
+    match records::get(home, &path, env).await {
+        Ok(Some(_)) => {
             (inventory.records).push(records::for_cleanup(home, format!("{path}/{env}")));
         }
-        Ok(_) => {}
+        Ok(None) => {}
         Err(error) => inventory.findings.push(error.into_finding()?),
     }
     let found = pipelines::find(home, inventory, stacks).await?;
@@ -142,7 +142,7 @@ async fn not_found(
         }
     }
     let mut apps = tags::values(all, tags::APP);
-    apps.extend(records::under(aws, records::APPS).await?.into_keys());
+    apps.extend(records::names(aws, records::APPS).await?);
     if !apps.contains(&app) {
         return Ok(AwsError::UnknownApp {
             app,

@@ -23,8 +23,8 @@ pub async fn find(aws: &Aws, inventory: &Inventory, stacks: &[StackRecord]) -> O
     // Nothing in an environment names the region. An account can hold an app's name only once,
     // as its IAM roles are named after it. Policies often deny whole regions, so failures pass.
     let has_record = |aws: Aws| async move {
-        let apps = records::under(&aws, records::APPS).await.ok()?;
-        apps.contains_key(app).then_some(aws)
+        let record = records::get(&aws, records::APPS, app).await.ok()?;
+        record.map(|_| aws)
     };
     if let Some(here) = has_record(aws.clone()).await {
         return Some(here);
