@@ -121,6 +121,13 @@ def _add_nested(create: Function, parent: Json, root_fields: Json) -> None:
         _add_nested(create, child, root_fields)
 
 
+@wraps(changesets, "_list_change_sets")
+def _list_change_sets(original: Function, fields: Fields) -> Response:
+    """`StackName` may be the stack's ID."""
+    stack = handlers._resolve_stack(helpers._p(fields, "StackName"))
+    return original({**fields, "StackName": [stack["StackName"]]} if stack else fields)
+
+
 @query_action("cloudformation", handlers._ACTION_HANDLERS, "DescribeChangeSet")
 def _describe_change_set(request: Json) -> Json:
     name, stack = request.get("ChangeSetName"), handlers._resolve_stack(request.get("StackName"))
@@ -135,4 +142,13 @@ def _describe_change_set(request: Json) -> Json:
             details = [d | {"Target": d["Target"] | d.get("Values", {})} for d in details]
         return {"Type": "Resource", "ResourceChange": {"Scope": [], **change, "Details": details}}
 
-    return change_set | {"Changes": [described(c["ResourceChange"]) for c in change_set["Changes"]]}
+    def with_resolved(parameter: Json) -> Json:
+        given = change_set.get("_resolved_params", {}).get(parameter["ParameterKey"], {})
+        if "SsmName" not in given:
+            return parameter
+        return parameter | {"ParameterValue": given["SsmName"], "ResolvedValue": given["Value"]}
+
+    return change_set | {
+        "Changes": [described(c["ResourceChange"]) for c in change_set["Changes"]],
+        "Parameters": [with_resolved(each) for each in change_set.get("Parameters", [])],
+    }
