@@ -29,6 +29,11 @@ Parameters:
     Default: ""
     AllowedPattern: ^$|^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$
     Description: The ARN of a policy to set as every role's permissions boundary
+  AllowRetainApply:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Lets an execution apply the retain patches, which amounts to administrator access
   RequireTls:
     Type: String
     Default: "true"
@@ -37,6 +42,7 @@ Parameters:
 
 Conditions:
   RequiresTls: !Equals [!Ref RequireTls, "true"]
+  AppliesRetain: !Equals [!Ref AllowRetainApply, "true"]
   HasSchedule: !Not [!Equals [!Ref Schedule, "off"]]
   HasEmail: !Not [!Equals [!Ref NotificationEmail, ""]]
   HasBoundary: !Not [!Equals [!Ref PermissionsBoundary, ""]]
@@ -157,7 +163,12 @@ Resources:
             NotResource: !Sub arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter/copilot/applications/*
           - Effect: Deny
             Action: [s3:GetObject, s3:GetObjectVersion]
-            NotResource: !Sub ${Bucket.Arn}/*
+            NotResource:
+              - !Sub ${Bucket.Arn}/*
+              # Templates in Copilot's artifact bucket. Its environment files stay denied.
+              - !Sub arn:${AWS::Partition}:s3:::stackset-*/manual/templates/*.yml
+              - !Sub arn:${AWS::Partition}:s3:::stackset-*/manual/addons/*.yml
+              - !Sub arn:${AWS::Partition}:s3:::stackset-*/handover/retain/*
           - Effect: Deny
             Action: states:DescribeExecution
             NotResource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}:*
@@ -217,6 +228,25 @@ Resources:
                 Action: s3:PutObject
                 Resource:
                   - !Sub ${Bucket.Arn}/work/*
+        # GetTemplate loses non-ASCII text, which the copies in Copilot's artifact bucket have.
+        - PolicyName: read-original-templates
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:ListBucket
+                Resource: !Sub arn:${AWS::Partition}:s3:::stackset-*
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::stackset-*/manual/templates/*.yml
+                  - !Sub arn:${AWS::Partition}:s3:::stackset-*/manual/addons/*.yml
+                  - !Sub arn:${AWS::Partition}:s3:::stackset-*/handover/retain/*
+              - Effect: Allow
+                Action: kms:Decrypt
+                Resource: "*"
+                Condition:
+                  StringLike: { kms:ViaService: s3.* }
         # Reads of configuration only, one exact action a line.
         - PolicyName: read-the-app
           PolicyDocument:
@@ -540,6 +570,82 @@ Resources:
                 Action: events:PutEvents
                 Resource: !GetAtt Bus.Arn
 
+  # The only function that changes anything outside this stack.
+  RetainApplyFunction:
+    Type: AWS::Serverless::Function
+    Condition: AppliesRetain
+    Properties:
+      Description: Applies the retain patches through gated change sets
+      CodeUri: handover-retain-apply.zip
+      Role: !GetAtt RetainApplyRole.Arn
+
+  RetainApplyRole:
+    Type: AWS::IAM::Role
+    Condition: AppliesRetain
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
+      ManagedPolicyArns: [!Ref NoSecretsPolicy, !Ref FunctionPolicy]
+      Policies:
+        - PolicyName: apply-the-patches
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/history/*
+                  - !Sub ${Bucket.Arn}/runs/*/manifest.json
+                  - !Sub ${Bucket.Arn}/runs/*/retain/*
+              - Effect: Allow
+                Resource: "*"
+                Action:
+                  - cloudformation:DescribeChangeSet
+                  - cloudformation:DescribeStacks
+                  - cloudformation:DescribeStackSet
+                  - cloudformation:DescribeStackSetOperation
+                  - cloudformation:GetTemplate
+                  - cloudformation:ListChangeSets
+                  - cloudformation:ListStackInstances
+                  - cloudformation:ListStackResources
+                  - cloudformation:ListStacks
+                  - cloudformation:ListStackSetOperations
+                  - codepipeline:GetPipeline
+                  - codepipeline:GetPipelineState
+                  - ssm:DescribeParameters
+              # CloudFormation fetches a template with its caller's rights.
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:PutObjectAcl]
+                Resource: !Sub arn:${AWS::Partition}:s3:::stackset-*/handover/retain/*
+              - Effect: Allow
+                Action: [kms:Decrypt, kms:GenerateDataKey]
+                Resource: "*"
+                Condition:
+                  StringLike: { kms:ViaService: s3.* }
+              - Effect: Allow
+                Action:
+                  - cloudformation:CreateChangeSet
+                  - cloudformation:DeleteChangeSet
+                  - cloudformation:ExecuteChangeSet
+                Resource: "*"
+                Condition:
+                  StringLikeIfExists:
+                    cloudformation:ChangeSetName: [handover-retain-*, "arn:*:changeSet/handover-retain-*"]
+              - Effect: Allow
+                Action: cloudformation:UpdateStackSet
+                Resource:
+                  - !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stackset/*-infrastructure:*
+                  - !Sub arn:${AWS::Partition}:cloudformation:*:${AWS::AccountId}:stackset-target/*
+                  - !Sub arn:${AWS::Partition}:cloudformation:*:*:type/resource/*
+              - Effect: Allow
+                Action: iam:PassRole
+                Resource: !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:role/*-adminrole
+                Condition:
+                  StringLikeIfExists: { iam:PassedToService: cloudformation.* }
+
   # The workflow and its schedule.
 
   StateMachine:
@@ -556,6 +662,7 @@ Resources:
         CodegenFunction: !GetAtt CodegenFunction.Arn
         RetainPatchFunction: !GetAtt RetainPatchFunction.Arn
         PublishFunction: !GetAtt PublishFunction.Arn
+        RetainApplyFunction: !If [AppliesRetain, !GetAtt RetainApplyFunction.Arn, not-allowed]
 
   StateMachineRole:
     Type: AWS::IAM::Role
@@ -583,6 +690,7 @@ Resources:
                   - !GetAtt CodegenFunction.Arn
                   - !GetAtt RetainPatchFunction.Arn
                   - !GetAtt PublishFunction.Arn
+                  - !If [AppliesRetain, !GetAtt RetainApplyFunction.Arn, !Ref AWS::NoValue]
               # A re-check starts this same machine once for each scope, and waits for it.
               - Effect: Allow
                 Action: states:StartExecution

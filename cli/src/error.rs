@@ -69,7 +69,7 @@ impl CliError {
         }
     }
 
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         match self {
             Self::NoRegion | Self::NoProfileRegion(_) => "NoRegion",
             Self::Read { .. } | Self::BadFile { .. } => "BadFile",

@@ -13,7 +13,7 @@ TEMPLATE = cfn_yaml.load(str(PROJECT / "infra" / "template.yaml"))
 RESOURCES = TEMPLATE["Resources"]
 DEFINITION = (PROJECT / "infra" / "workflow.asl.json").read_text()
 FUNCTIONS = ["Inventory", "Check", "Codegen", "RetainPatch", "Publish"]
-ROLES = [f"{name}Role" for name in [*FUNCTIONS, "StateMachine", "Schedule"]]
+ROLES = [f"{name}Role" for name in [*FUNCTIONS, "RetainApply", "StateMachine", "Schedule"]]
 READ = re.compile(r"[\w-]+:(Get|List|Describe|BatchGet)\w+|apigateway:GET")
 
 # The IAM prefix and botocore's name of each SDK crate that is not simply called that.
@@ -115,7 +115,7 @@ def test_a_function_writes_only_to_its_own_bucket_bus_and_logs(name):
         "Fn::GetAtt": [f"{name}Role", "Arn"]
     }
     for action, resources in grants(f"{name}Role").items():
-        if not READ.fullmatch(action):
+        if not READ.fullmatch(action) and action != "kms:Decrypt":
             assert "*" not in action
             for resource in resources:
                 assert re.search(r'(\$\{|\[")(Bucket|Bus|Logs)\b', json.dumps(resource)), action
@@ -126,7 +126,10 @@ def test_every_role_is_denied_secrets_and_takes_the_boundary(role):
     denied = grants(role, "Deny")
     assert denied["secretsmanager:GetSecretValue"] == ["*"]
     assert {"ssm:GetParameter", "ssm:GetParametersByPath", "s3:GetObject"} <= denied.keys()
-    assert not [action for action in grants(role) if denied.get(action) == ["*"]]
+    assert {action for action in grants(role) if denied.get(action) == ["*"]} <= {"kms:Decrypt"}
+    for statement in statements(role):
+        if statement["Effect"] == "Allow" and "kms:Decrypt" in listed(statement["Action"]):
+            assert statement["Condition"] == {"StringLike": {"kms:ViaService": "s3.*"}}
     assert "PermissionsBoundary" in RESOURCES[role]["Properties"]
 
 
@@ -163,6 +166,17 @@ def test_the_state_machine_may_call_exactly_what_it_calls():
     assert allowed.keys() == {"lambda:InvokeFunction", *expected}
     for action, ending in expected.items():
         assert [each["Fn::Sub"].endswith(ending) for each in allowed[action]] == [True]
+
+
+def test_only_a_parameter_that_is_off_by_default_lets_a_function_change_stacks():
+    assert TEMPLATE["Parameters"]["AllowRetainApply"]["Default"] == "false"
+    for name in ("RetainApplyFunction", "RetainApplyRole"):
+        assert RESOURCES[name]["Condition"] == "AppliesRetain"
+    assert {action for action in grants("RetainApplyRole") if not READ.fullmatch(action)} == {
+        *(f"cloudformation:{verb}ChangeSet" for verb in ("Create", "Delete", "Execute")),
+        *("cloudformation:UpdateStackSet", "iam:PassRole", "s3:PutObject", "s3:PutObjectAcl"),
+        *("kms:Decrypt", "kms:GenerateDataKey", "logs:CreateLogStream", "logs:PutLogEvents"),
+    }
 
 
 def test_the_schedule_may_only_start_a_recheck():

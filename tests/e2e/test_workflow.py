@@ -105,7 +105,7 @@ def test_start_shows_the_executions_error(workflow, handover):
 
 
 def test_every_sample_event_runs(workflow):
-    used = {"console"}
+    used = {"console", "console-retain", "retain-apply"}  # other tests run these
 
     def sample(name, **changes):
         used.add(name)

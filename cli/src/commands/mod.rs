@@ -8,6 +8,7 @@ mod retain;
 mod run;
 mod start;
 mod status;
+mod teardown;
 mod unschedule;
 mod verify;
 
@@ -27,6 +28,7 @@ pub enum Command {
     Patch(patch::Args),
     Verify(verify::Args),
     Retain(retain::Args),
+    Teardown(teardown::Args),
     Completions(completions::Args),
 }
 
@@ -35,6 +37,7 @@ impl Command {
         match self {
             Self::Verify(args) => verify::execute(args, context).await,
             Self::Retain(args) => retain::execute(args, context).await,
+            Self::Teardown(args) => teardown::execute(args, context).await,
             Self::Demo(args) => demo::execute(args, context),
             Self::Run(args) => run::execute(args, context).await,
             Self::Start(args) => start::execute(args, context).await,

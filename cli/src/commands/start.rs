@@ -72,7 +72,13 @@ pub async fn execute(args: Args, context: &Context) -> Result<Exit, CliError> {
         return Ok(Exit::Fine);
     }
     terminal::note(format_args!("Started {}", plain(arn)));
-    let outcome = outcome(follow(&client, arn).await?)?;
+    let outcome = match outcome(follow(&client, arn).await?) {
+        Err(error) if error.name() == "RetainRefused" => {
+            error.report(context);
+            return Ok(Exit::Refused);
+        }
+        outcome => outcome?,
+    };
     if context.json {
         terminal::print_json(&outcome)?;
     } else {
@@ -138,6 +144,9 @@ fn print(outcome: &Outcome) -> Result<(), CliError> {
     lines.push(String::new());
     if !outcome.latest {
         lines.push("A run that began later finished first, and stays the latest.".into());
+    }
+    if let Some(retain) = &outcome.retain {
+        lines.push(format!("Retain:  {}", plain(retain)));
     }
     lines.push(format!("Run:     {}", plain(&outcome.run)));
     lines.push(format!("Bundle:  {}", plain(&outcome.bundle)));

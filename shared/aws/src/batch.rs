@@ -9,7 +9,7 @@ use handover_template::{Template, mark};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
-use crate::{Aws, AwsError, error::ReadError, resources, stacks};
+use crate::{Aws, AwsError, error::ReadError, originals, resources, stacks};
 
 const STACKS_PER_BATCH: usize = 50;
 const STACKS_AT_ONCE: usize = 16;
@@ -165,6 +165,7 @@ async fn read(
         stacks::resources(aws, &stack.id)
     )?;
     stack.template = template;
+    originals::restore(aws, &batch.context, stack).await?;
     stack.resources = resources
         .into_iter()
         .filter(|resource| resource.status != DELETED)

@@ -8,6 +8,7 @@ mod confirm;
 mod discover;
 mod error;
 mod limit;
+mod originals;
 mod read;
 mod resources;
 mod stacks;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use handover_model::{
     Code, Finding, Import, Inventory, Manifest, ResourceEntry, ResourceFate, StackEntry, StackFate,
-    StackRecord, Verdict, document::FORMAT, sha256,
+    StackRecord, Verdict, document::FORMAT,
 };
 
 use crate::{
@@ -195,7 +195,7 @@ fn stack_entry(
             .map(|&name| name.into())
             .collect(),
         changed_at: record.updated_at.unwrap_or(record.created_at),
-        template_sha256: sha256(&record.template),
+        template_sha256: handover_model::template_sha256(&record.template),
         patch: patch.map(|patch| patch.path.clone()),
         patch_url: patch.and_then(|patch| patch.url.clone()),
     }

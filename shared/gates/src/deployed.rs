@@ -2,11 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use handover_model::{Manifest, StackEntry, sha256};
-use handover_template::{Template, only_policies_differ};
+use handover_model::{Manifest, StackEntry, flatten_lossy, template_sha256};
+use handover_template::{ParseError, Template, only_policies_differ};
 use jiff::Timestamp;
 
-use crate::{Reason, Refusal, change_set::Values, count};
+use crate::{
+    Reason, Refusal,
+    change_set::Values,
+    count,
+    ssm_references::{self, Pattern},
+};
 
 pub const NESTED_STACK: &str = "AWS::CloudFormation::Stack";
 
@@ -17,6 +22,8 @@ const SETTLED: [&str; 5] = [
     "IMPORT_COMPLETE",
     "IMPORT_ROLLBACK_COMPLETE",
 ];
+/// Stands for lost text, and means nothing in YAML or JSON.
+const PLAIN_MARK: char = '_';
 const NEW_BUNDLE: &str = "Stop deploys with Copilot, and make a new bundle.";
 
 #[derive(Debug, Clone, Default)]
@@ -27,7 +34,8 @@ pub struct Deployed {
     pub status_reason: Option<String>,
     pub changed_at: Timestamp,
     pub termination_protection: bool,
-    pub parameter_keys: Vec<String>,
+    /// As given: an SSM-typed one holds its name, and a `NoEcho` one asterisks.
+    pub parameters: BTreeMap<String, String>,
     pub values: Values,
     pub exports: Vec<String>,
     pub template: String,
@@ -72,14 +80,26 @@ impl Deployed {
 
     /// A resource whose condition is false is left out: a change set cannot reach it, and a
     /// deletion does not either.
-    fn unretained(&self) -> Result<Vec<String>, handover_template::ParseError> {
-        let template = Template::parse(self.processed.as_ref().unwrap_or(&self.template))?;
+    fn unretained(&self) -> Result<Vec<String>, ParseError> {
+        let template = self.parse()?;
         if self.resources.is_empty() {
             return Ok(template.unretained().into_iter().map(Into::into).collect());
         }
         let is_retained = |id: &str| template.resource(id).is_some_and(|r| r.is_retained());
         let ids = self.resources.keys().filter(|id| !is_retained(id));
         Ok(ids.cloned().collect())
+    }
+
+    /// A `?` that stands for lost text can be YAML syntax where it stands.
+    fn parse(&self) -> Result<Template, ParseError> {
+        let text = self.processed.as_ref().unwrap_or(&self.template);
+        Template::parse(text).or_else(|_| Template::parse(&flatten_lossy(text, PLAIN_MARK)))
+    }
+
+    /// The SSM parameters that any update of the stack would fetch anew.
+    pub fn unversioned_references(&self) -> BTreeSet<Pattern> {
+        let find = |template| ssm_references::unversioned(&template, &self.parameters);
+        self.parse().map(find).unwrap_or_default()
     }
 
     pub fn check_same_stack(&self, entry: &StackEntry) -> Option<Refusal> {
@@ -90,7 +110,7 @@ impl Deployed {
     /// Nothing at all has happened to the stack since the bundle, so its patch still fits.
     pub fn check_untouched(&self, entry: &StackEntry) -> Option<Refusal> {
         let same_time = self.changed_at.as_millisecond() == entry.changed_at.as_millisecond();
-        if same_time && sha256(&self.template) == entry.template_sha256 {
+        if same_time && template_sha256(&self.template) == entry.template_sha256 {
             return None;
         }
         Some(self.changed(&format!(
@@ -106,7 +126,7 @@ impl Deployed {
         manifest: &Manifest,
         patch: Option<&str>,
     ) -> Option<Refusal> {
-        if sha256(&self.template) != entry.template_sha256
+        if template_sha256(&self.template) != entry.template_sha256
             && !patch.is_some_and(|patch| is_deployed(patch, &self.template))
         {
             return Some(self.changed("Its template has changed since the bundle was made."));
@@ -136,10 +156,8 @@ impl Deployed {
 
 /// Whether `deployed`, as CloudFormation returns it, is `patch`.
 pub fn is_deployed(patch: &str, deployed: &str) -> bool {
-    let returned = patch.replace(|c: char| !c.is_ascii(), "?");
-    deployed == patch
-        || deployed == returned
-        || prove("", &returned, deployed, &BTreeMap::new()).is_none()
+    template_sha256(patch) == template_sha256(deployed)
+        || prove("", patch, deployed, &BTreeMap::new()).is_none()
 }
 
 fn prove(
@@ -148,7 +166,12 @@ fn prove(
     patch: &str,
     urls: &BTreeMap<String, String>,
 ) -> Option<Refusal> {
-    let proof = || only_policies_differ(&Template::parse(before)?, &Template::parse(patch)?, urls);
+    // One side may hold the text that the other has lost. Only a change set can compare that.
+    let parse = |text| match before.is_ascii() == patch.is_ascii() {
+        true => Template::parse(text),
+        false => Template::parse(&flatten_lossy(text, PLAIN_MARK)),
+    };
+    let proof = || only_policies_differ(&parse(before)?, &parse(patch)?, urls);
     let message = format!(
         "Its patch does not fit the deployed template: {}. Make a new bundle.",
         proof().err()?
@@ -167,7 +190,7 @@ pub fn check_stack_set_patch(name: &str, deployed: &str, patch: &str) -> Option<
     let text = serde_json::Value::from(live).to_string();
     let hazard = if text.contains("AWS::SSM::Parameter::Value") || text.contains("resolve:ssm") {
         "takes a value from an SSM parameter, which an update would fetch anew"
-    } else if text.contains('?') {
+    } else if text.contains('?') || deployed.is_ascii() != patch.is_ascii() {
         "holds a `?`, which is also what CloudFormation returns for non-ASCII text"
     } else {
         return None;

@@ -8,6 +8,7 @@ pub mod deployed;
 mod evidence;
 mod outcome;
 pub mod plan;
+pub mod ssm_references;
 
 pub use evidence::{EvidenceError, MAX_CHANGE_SET_BYTES, MAX_PLAN_BYTES};
 pub use outcome::{Difference, Outcome, Reason, Refusal, count};

@@ -269,6 +269,20 @@ fn a_dynamic_entry_passes_only_as_the_echo_of_a_proven_child() {
         change(&mut sets[1], 0)["Replacement"] = json!("True");
     };
     assert_eq!(after(changed_child), [NotPolicyOnly; 2]);
+
+    // A service that runs the task follows it, but only if the task is such an echo.
+    let with_service = |sets: &mut Vec<Value>, cause: &str| {
+        echo(sets, cause, "Dynamic");
+        let mut service = sets[0]["Changes"][0].clone();
+        service["ResourceChange"]["LogicalResourceId"] = json!("Service");
+        service["ResourceChange"]["Details"][2]["ChangeSource"] = json!("ResourceReference");
+        service["ResourceChange"]["Details"][2]["CausingEntity"] = json!("Task");
+        sets[0]["Changes"].as_array_mut().unwrap().push(service);
+    };
+    assert_eq!(after(|sets| with_service(sets, name)), []);
+    for cause in [lost_text, "Service.Name"] {
+        assert_eq!(after(|sets| with_service(sets, cause)), [NotPolicyOnly; 2]);
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod input;
 mod inventory;
 mod manifest;
 mod pipeline;
+mod text;
 
 pub use changes::{Changes, DriftedProperty, Summary};
 pub use code::Code;
@@ -22,6 +23,7 @@ pub use manifest::{
     StackSetEntry, Verdict,
 };
 pub use pipeline::{Pipeline, PipelineStage};
+pub use text::{artifact_bucket_in, flatten_lossy, template_sha256};
 
 /// Paths inside a bundle.
 pub mod paths {
@@ -32,6 +34,8 @@ pub mod paths {
     pub const RUNBOOK: &str = "RUNBOOK.md";
     pub const TERRAFORM: &str = "terraform/";
     pub const RETAIN: &str = "retain/";
+    /// Not in the bundle: where patches are uploaded to, in Copilot's artifact bucket.
+    pub const UPLOADED_PATCHES: &str = "handover/retain/";
     /// Ends the name of each file that holds arguments back until the import is done.
     /// Deleting those files is the hardening step.
     pub const IMPORT_OVERRIDE_SUFFIX: &str = ".import_override.tf";

@@ -73,7 +73,8 @@ pub struct StackEntry {
     /// The stack's last change, or its creation.
     #[schemars(with = "String")]
     pub changed_at: Timestamp,
-    /// The SHA-256 of the deployed template that the patch was made from.
+    /// The SHA-256 of the deployed template that the patch was made from, with one `?` for each
+    /// run of `?` and non-ASCII characters.
     pub template_sha256: String,
     /// The patched template's path in the bundle.
     pub patch: Option<String>,

@@ -45,8 +45,8 @@ impl Bundle {
 
     /// The stack's own patch or, for an instance, its StackSet's.
     pub(crate) async fn patch(&self, stack: &StackEntry) -> Result<Option<String>, Error> {
-        let path = self.set_of(stack).map_or(&stack.patch, |set| &set.patch);
-        match path {
+        let of_set = || self.set_of(stack)?.patch.as_ref();
+        match stack.patch.as_ref().or_else(of_set) {
             Some(path) => self.file(path).await.map(Some),
             None => Ok(None),
         }
@@ -62,7 +62,7 @@ impl Bundle {
         sets.filter(|set| set.fate == StackFate::HandOff)
     }
 
-    pub(crate) fn set_of(&self, stack: &StackEntry) -> Option<&StackSetEntry> {
+    fn set_of(&self, stack: &StackEntry) -> Option<&StackSetEntry> {
         let mut sets = self.manifest.stack_sets.iter();
         sets.find(|set| set.instances.contains(&stack.name))
     }
@@ -72,10 +72,12 @@ impl Bundle {
         let mut family = vec![root];
         let mut next = 0;
         while let Some(&parent) = family.get(next) {
-            let nested = |stack: &&StackEntry| {
-                stack.parent.as_ref() == Some(&parent.name) && stack.name != root.name
-            };
-            family.extend(self.handed_off().filter(nested));
+            for stack in self.handed_off() {
+                let is_new = || family.iter().all(|member| member.name != stack.name);
+                if stack.parent.as_ref() == Some(&parent.name) && is_new() {
+                    family.push(stack);
+                }
+            }
             next += 1;
         }
         family

@@ -44,6 +44,10 @@ impl Clients {
         aws_sdk_s3::Client::new(&self.config(region))
     }
 
+    pub(crate) fn ssm(&self, region: &str) -> aws_sdk_ssm::Client {
+        aws_sdk_ssm::Client::new(&self.config(region))
+    }
+
     pub(crate) fn codepipeline(&self, region: &str) -> aws_sdk_codepipeline::Client {
         aws_sdk_codepipeline::Client::new(&self.config(region))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use aws_sdk_cloudformation::{
     Client,
-    types::{Stack, StackResourceSummary, TemplateStage},
+    types::{Parameter, Stack, StackResourceSummary, TemplateStage},
 };
 use handover_gates::{change_set::Values, deployed::Deployed};
 use handover_model::StackEntry;
@@ -81,6 +81,10 @@ async fn with_template(client: &Client, stack: &Stack) -> Result<Deployed, Error
     let changed = changed.and_then(|time| Timestamp::from_nanosecond(time.as_nanos()).ok());
     let (parameters, outputs) = (stack.parameters().iter(), stack.outputs().iter());
     let pair = |key: &Option<String>, value: &Option<String>| key.clone().zip(value.clone());
+    let given = |p: &Parameter| {
+        let value = p.parameter_value.clone().unwrap_or_default();
+        Some((p.parameter_key.clone()?, value))
+    };
     let resolved = parameters
         .clone()
         .filter_map(|p| pair(&p.parameter_key, &p.resolved_value));
@@ -94,7 +98,7 @@ async fn with_template(client: &Client, stack: &Stack) -> Result<Deployed, Error
         status_reason: stack.stack_status_reason.clone(),
         changed_at: changed.unwrap_or_default(),
         termination_protection: stack.enable_termination_protection == Some(true),
-        parameter_keys: parameters.filter_map(|p| p.parameter_key.clone()).collect(),
+        parameters: parameters.filter_map(given).collect(),
         values: Values {
             resolved: resolved.collect(),
             outputs: values.collect(),

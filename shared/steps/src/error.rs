@@ -41,7 +41,7 @@ pub enum StepError {
     Engine(#[from] EngineError),
     #[error(transparent)]
     Report(#[from] ReportError),
-    /// An error of the live reads, whose crate this one must not link.
+    /// An error of a crate that this one must not link, such as that of the live reads.
     #[error("{message}")]
     Read { name: &'static str, message: String },
 }

@@ -61,6 +61,9 @@ pub struct Outcome {
     /// The report's page in the S3 console.
     pub report_url: String,
     pub next: String,
+    /// What `"retain": "apply"` did. The state machine adds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retain: Option<String>,
 }
 
 impl Digest {
@@ -130,6 +133,7 @@ impl Outcome {
                 manifest.app,
                 env.unwrap_or_default()
             ),
+            retain: None,
         }
     }
 }

@@ -34,7 +34,7 @@ pub fn check(
         Some(entry) if entry.fate != StackFate::HandOff => {
             return wrong_stack("The bundle does not hand this stack off, so it has no patch.");
         }
-        Some(entry) if entry.parent.is_some() => {
+        Some(entry) if is_nested(entry, manifest) => {
             return wrong_stack("This stack is nested. Name its root stack.");
         }
         Some(entry) => entry,
@@ -145,9 +145,10 @@ impl<'a> Gate<'a> {
                 ),
             }
         }
+        let echoing = self.echoing(&changes, &proven);
         for change in changes {
             self.changed += usize::from(change.details.iter().any(sets_policy));
-            if let Some((reason, message)) = self.problem(change, stack, &proven) {
+            if let Some((reason, message)) = self.problem(change, stack, &proven, &echoing) {
                 let subject = format!("{}/{}", stack.name, change.logical_resource_id);
                 self.refuse(reason, &subject, message);
             }
@@ -169,11 +170,12 @@ impl<'a> Gate<'a> {
             self.refuse(Reason::ChangeSetIncomplete, name, message);
         }
         // A nested stack that is retained already has nothing to change.
-        let may_be_empty = stack.parent.is_some() && stack.retained;
+        let nested = is_nested(stack, self.manifest);
+        let may_be_empty = nested && stack.retained;
         for page in pages {
             let why = page.status_reason.as_deref().unwrap_or("no reason given");
             let unchanged = why.contains("didn't contain changes") || why.contains("No updates");
-            let executable = stack.parent.is_some() || page.execution_status == "AVAILABLE";
+            let executable = nested || page.execution_status == "AVAILABLE";
             if page.stack_id != stack.id {
                 let message = format!("Its change set is for another stack, {}.", page.stack_id);
                 self.refuse(Reason::WrongStack, name, message);
@@ -221,6 +223,7 @@ impl<'a> Gate<'a> {
         change: &ResourceChange,
         stack: &StackEntry,
         proven: &BTreeMap<&str, &StackEntry>,
+        echoing: &BTreeSet<&str>,
     ) -> Option<(Reason, String)> {
         let unwanted = |what: String| {
             let message = format!(
@@ -254,7 +257,9 @@ impl<'a> Gate<'a> {
                 {
                     return unwanted("may replace this resource".into());
                 }
-            } else if self.echoes_proven_child(detail, proven) {
+            } else if self.echoes_proven_child(detail, proven)
+                || referred(detail).is_some_and(|id| echoing.contains(id))
+            {
                 echoes = true;
             } else if !(is_dynamic(detail)
                 && detail.change_source.as_deref() == Some("Automatic")
@@ -282,6 +287,31 @@ impl<'a> Gate<'a> {
         unwanted("may replace this resource".into()).filter(|_| !in_place)
     }
 
+    /// The resources that read a proven child's output, directly or through each other.
+    fn echoing<'c>(
+        &self,
+        changes: &[&'c ResourceChange],
+        proven: &BTreeMap<&str, &StackEntry>,
+    ) -> BTreeSet<&'c str> {
+        let (mut pending, mut referrers) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for change in changes {
+            let id = change.logical_resource_id.as_str();
+            for detail in &change.details {
+                if self.echoes_proven_child(detail, proven) {
+                    pending.push(id);
+                } else if let Some(cause) = referred(detail) {
+                    referrers.entry(cause).or_default().push(id);
+                }
+            }
+        }
+        let mut echoing = BTreeSet::new();
+        while let Some(id) = pending.pop() {
+            echoing.insert(id);
+            pending.extend(referrers.remove(id).unwrap_or_default());
+        }
+        echoing
+    }
+
     /// CloudFormation lists whatever reads a changing nested stack's output as "may change".
     /// If the child changes only policies, the output stays as it is, unless its text was lost.
     fn echoes_proven_child(&self, detail: &Detail, proven: &BTreeMap<&str, &StackEntry>) -> bool {
@@ -296,6 +326,21 @@ impl<'a> Gate<'a> {
             && detail.change_source.as_deref() == Some("ResourceAttribute")
             && value.is_some_and(|value| !value.contains('?'))
     }
+}
+
+/// A nested stack that has outlived its parent is updated on its own.
+pub fn is_nested(stack: &StackEntry, manifest: &Manifest) -> bool {
+    let parent = stack.parent.as_ref().and_then(|name| manifest.stack(name));
+    parent.is_some_and(|parent| parent.fate == StackFate::HandOff)
+}
+
+/// The resource of the same stack whose change alone would cause this one.
+fn referred(detail: &Detail) -> Option<&str> {
+    let source = detail.change_source.as_deref();
+    let follows = matches!(source, Some("ResourceReference" | "ResourceAttribute"));
+    let cause = detail.causing_entity.as_deref()?;
+    let id = cause.split('.').next();
+    id.filter(|_| follows && is_dynamic(detail) && !cause.contains(".Outputs."))
 }
 
 fn sets_policy(detail: &Detail) -> bool {

@@ -28,7 +28,7 @@ pub(super) async fn create(
     source: Source,
 ) -> Result<String, Error> {
     let name = fresh_name(NAME_PREFIX);
-    let parameters = stack.parameter_keys.iter().map(|key| previous_value(key));
+    let parameters = stack.parameters.keys().map(|key| previous_value(key));
     let request = client
         .create_change_set()
         .stack_name(&stack.id)

@@ -4,6 +4,7 @@
 //! workflow passes [`Progress`] from one invocation to the next through a `Wait` state.
 
 mod change_set;
+mod references;
 mod stack;
 mod stack_set;
 mod upload;
@@ -11,7 +12,7 @@ mod upload;
 use std::time::Duration;
 
 use futures::future::join_all;
-use handover_gates::{Outcome, Reason, Refusal, count};
+use handover_gates::{Outcome, Reason, Refusal, change_set::is_nested, count};
 use handover_model::{StackEntry, StackSetEntry};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -107,8 +108,10 @@ impl Progress {
 
 impl<'a> Retain<'a> {
     pub fn new(aws: &'a Clients, bundle: &'a Bundle, template_bucket: Option<String>) -> Self {
+        let in_set = |name| (bundle.handed_off_sets()).any(|set| set.instances.contains(name));
         let roots = bundle.handed_off();
-        let roots = roots.filter(|stack| stack.parent.is_none() && bundle.set_of(stack).is_none());
+        let roots =
+            roots.filter(|stack| !is_nested(stack, &bundle.manifest) && !in_set(&stack.name));
         let sets = bundle.handed_off_sets().map(Unit::StackSet);
         Self {
             aws,

@@ -5,8 +5,14 @@ use std::collections::BTreeMap;
 use handover_gates::{Reason, change_set as gate, deployed::Deployed};
 use handover_model::StackEntry;
 
-use super::{Found, Retain, Stage, change_set, upload::Source};
-use crate::{Error, error::refuse_any, pipelines::Pipeline, read, verify::check_deleted};
+use super::{Found, Retain, Stage, change_set, references, upload::Source};
+use crate::{
+    Error,
+    error::{gather, refuse_any},
+    pipelines::Pipeline,
+    read,
+    verify::check_deleted,
+};
 
 pub(super) struct Member<'a> {
     entry: &'a StackEntry,
@@ -39,6 +45,8 @@ impl<'a> Retain<'a> {
             let urls = nested.filter_map(|s| s.logical_id.clone().zip(s.patch_url.clone()));
             let problem = deployed.check_untouched(entry);
             refusals.extend(problem.or_else(|| deployed.check_patch(&patch, &urls.collect())));
+            let unmoved = references::check_unmoved(self.aws, &entry.region, &deployed).await;
+            gather(unmoved, &mut refusals)?;
             members.push(Member {
                 entry,
                 deployed,

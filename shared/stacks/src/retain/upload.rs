@@ -2,7 +2,7 @@
 
 use aws_sdk_s3::types::ObjectCannedAcl;
 use handover_gates::Reason;
-use handover_model::{StackEntry, StackKind, sha256};
+use handover_model::{StackEntry, StackKind, artifact_bucket_in, paths, sha256};
 
 use super::Retain;
 use crate::{Error, error::During, read};
@@ -10,7 +10,7 @@ use crate::{Error, error::During, read};
 const MAX_INLINE_BYTES: usize = 51_200;
 
 /// The role of the `retain-apply` function may write only under this prefix.
-const KEY_PREFIX: &str = "handover/retain/";
+const KEY_PREFIX: &str = paths::UPLOADED_PATCHES;
 const ARTIFACT_BUCKET: &str = "PipelineBuiltArtifactBucket";
 
 pub(super) enum Source {
@@ -136,7 +136,7 @@ impl Retain<'_> {
         // The instance is in the app's account. An environment elsewhere names its bucket.
         for stack in here().filter(|stack| stack.kind == StackKind::Environment) {
             let patch = self.bundle.patch(stack).await?.unwrap_or_default();
-            if let Some(bucket) = named_artifact_bucket(&patch) {
+            if let Some(bucket) = artifact_bucket_in(&patch) {
                 return Ok(Some(bucket.into()));
             }
         }
@@ -163,12 +163,6 @@ impl Retain<'_> {
         let answer = request.body(patch.as_bytes().to_vec().into()).send().await;
         answer.during("s3:PutObject", location.bucket).map(drop)
     }
-}
-
-/// CloudFormation names the bucket after its stack and logical ID, and shortens both.
-fn named_artifact_bucket(template: &str) -> Option<&str> {
-    let mut words = template.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    words.find(|word| word.starts_with("stackset-") && word.contains("-pipelinebuiltartifact"))
 }
 
 #[cfg(test)]
@@ -210,12 +204,5 @@ mod tests {
             Location::parse("https://example.com/handover/retain/a.yml"),
             None
         );
-    }
-
-    #[test]
-    fn finds_the_bucket_that_an_environment_names() {
-        let bucket = "stackset-shop-infrastruct-pipelinebuiltartifactbuc-1abc";
-        let template = format!("Resource: ['arn:aws:s3:::logs', 'arn:aws:s3:::{bucket}/*']");
-        assert_eq!(named_artifact_bucket(&template), Some(bucket));
     }
 }

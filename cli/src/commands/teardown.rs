@@ -1,0 +1,91 @@
+use std::path::PathBuf;
+
+use handover_aws::{Aws, confirm_resources};
+use handover_gates::{Outcome, Reason, Refusal, count};
+use handover_model::Finding;
+use handover_stacks::{Clients, Error, teardown::Teardown};
+
+use super::verify::read_inventory;
+use crate::{
+    context::Context,
+    error::{CliError, Exit},
+    gate::{self, BundleArg},
+    terminal,
+};
+
+/// Delete the bundle's stacks, and keep everything that they hold
+#[derive(clap::Args)]
+#[command(after_help = "\
+This cannot be undone. If the command is interrupted, run it again.
+
+Example:
+  terraform plan -out=tfplan && terraform show -json tfplan > plan.json
+  handover teardown --bundle .. --plan plan.json")]
+pub struct Args {
+    #[command(flatten)]
+    bundle: BundleArg,
+    /// A plan from the last hour, which shows that Terraform owns every resource
+    #[arg(long, value_name = "PLAN.json")]
+    plan: PathBuf,
+    /// Go on without asking for the scope's name
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub async fn execute(args: Args, context: &Context) -> Result<Exit, CliError> {
+    let bundle = args.bundle.open()?;
+    let manifest = &bundle.manifest;
+    let plan = gate::read_plan(&args.plan)?;
+    let config = context.aws_config().await?;
+    let aws = Clients::new(&config);
+    let prepared = async {
+        let inventory = read_inventory(&bundle).await?;
+        Ok::<_, Error>((inventory, Teardown::prepare(&aws, &bundle, &plan).await?))
+    };
+    let (inventory, teardown) = match prepared.await {
+        Ok(prepared) => prepared,
+        Err(error) => return gate::finish(context, Err(error)),
+    };
+
+    let mut names: Vec<_> = teardown.stacks().collect();
+    let mut deleted = count(names.len(), "stack");
+    if let sets @ 1.. = teardown.stack_sets().count() {
+        deleted += &format!(" and {}", count(sets, "StackSet"));
+    }
+    names.extend(teardown.stack_sets());
+    if !names.is_empty() {
+        let heading = format!("This deletes {deleted} for good, and keeps every resource:");
+        gate::announce(&heading, manifest, &names);
+        if !args.yes {
+            let scope = manifest.scope().to_string();
+            gate::confirm(&format!("Type {scope} to go on:"), &[&scope])?;
+        }
+    }
+    let report = |name: &str| terminal::note(format_args!("Deleted {}", terminal::plain(name)));
+    if let Err(error) = teardown.run(&report).await {
+        return gate::finish(context, Err(error));
+    }
+
+    let findings = confirm_resources(&Aws::new(&config), &inventory, manifest).await;
+    let findings = findings.map_err(|error| {
+        let message =
+            format!("the stacks are gone, but their resources could not be read: {error}");
+        CliError::named(error.name(), message)
+    })?;
+    let summary = format!("{deleted} deleted, and every imported resource still exists");
+    let outcome = Outcome::new(summary, findings.iter().map(unconfirmed).collect());
+    let note = (!outcome.passed).then(|| format!("{deleted} deleted. None is left to delete."));
+    gate::finish(context, Ok(outcome.with_notes(note)))
+}
+
+fn unconfirmed(finding: &Finding) -> Refusal {
+    let message = format!(
+        "{} Run `terraform plan` to see its state before you apply anything.",
+        finding.message
+    );
+    Refusal::new(
+        Reason::ResourceLost,
+        finding.subject().unwrap_or_default(),
+        message,
+    )
+}

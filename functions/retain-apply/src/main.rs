@@ -1,0 +1,96 @@
+//! Applies a published run's retain patches. It returns whenever CloudFormation must be waited
+//! for, and the state machine calls it again with its own answer.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use handover_model::RetainMode;
+use handover_stacks::{
+    Bundle, BundleFiles, Clients, Error,
+    retain::{Progress, Retain},
+};
+use handover_steps::{
+    StepError,
+    keys::RunKey,
+    lambda::{Function, serve},
+    runs,
+    store::{S3Store, Store},
+};
+use serde::{Deserialize, Serialize};
+
+/// No step starts after this, so that the last one ends within the function's timeout.
+const WORKING_TIME: Duration = Duration::from_secs(120);
+/// Each call costs events, and an execution's history holds only 25,000.
+const SHORTEST_WAIT_SECONDS: u64 = 3;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Request {
+    run: RunKey,
+    progress: Option<Progress>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Answer {
+    Unfinished { progress: Progress, wait: u64 },
+    Finished { summary: String },
+}
+
+struct Stored(Arc<S3Store>, RunKey);
+
+#[async_trait::async_trait]
+impl BundleFiles for Stored {
+    async fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+        let found = self.0.get(&self.1.file(path)).await;
+        let object = found.map_err(|error| error.to_string())?;
+        Ok(object.ok_or("it is missing")?.bytes)
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), lambda_runtime::Error> {
+    let Function { config, store } = Function::from_env().await?;
+    let (aws, store) = (Clients::new(&config), Arc::new(store));
+    serve(async |Request { run, progress }| {
+        let record = runs::find(&*store, &run.scope, Some(&run.id)).await?;
+        let manifest = record.manifest(&*store).await?;
+        // The schedule's runs never ask for it.
+        if manifest.input.retain != RetainMode::Apply {
+            let problem = format!(r#"the run {run} was not started with "retain": "apply""#);
+            return Err(StepError::Request(problem));
+        }
+        let bundle = Bundle::new(manifest, Stored(store.clone(), run));
+        let retain = Retain::new(&aws, &bundle, None);
+        let answer = work(&retain, progress.unwrap_or_default()).await;
+        answer.map_err(|error| StepError::Read {
+            name: match error {
+                Error::Refused(_) => "RetainRefused",
+                _ => error.name(),
+            },
+            message: error.to_string(),
+        })
+    })
+    .await
+}
+
+async fn work(retain: &Retain<'_>, mut progress: Progress) -> Result<Answer, Error> {
+    let began = Instant::now();
+    loop {
+        Box::pin(retain.step(&mut progress)).await?;
+        if let Some(outcome) = retain.outcome(&progress) {
+            return match outcome.passed {
+                true => Ok(Answer::Finished {
+                    summary: outcome.summary,
+                }),
+                false => Err(Error::Refused(outcome.refusals)),
+            };
+        }
+        if !progress.pause().is_zero() || began.elapsed() > WORKING_TIME {
+            let wait = SHORTEST_WAIT_SECONDS + progress.pause().as_secs();
+            return Ok(Answer::Unfinished { progress, wait });
+        }
+    }
+}
