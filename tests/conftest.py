@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from harness import Account, Bundle, Handover, Terraform
+from harness.gates import Gated
+from harness.tap import Tap
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -37,6 +39,13 @@ def module_account(
 @pytest.fixture
 def handover(account: Account, tmp_path: Path) -> Handover:
     return Handover(account, tmp_path)
+
+
+@pytest.fixture
+def gated(handover: Handover) -> Iterator[Gated]:
+    """The CLI behind a proxy that records its writes."""
+    with Tap.start(handover.account) as tap:
+        yield Gated(handover, tap)
 
 
 @pytest.fixture

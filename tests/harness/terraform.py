@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -101,6 +102,26 @@ class Terraform:
             output = done.stderr or done.stdout
             raise TerraformError(f"{command} failed in {self.directory}:\n{output}")
         return done.stdout
+
+    def as_program(self) -> Path:
+        """A script that is the binary with this harness's settings, for a shell to call."""
+
+        def command(name: str) -> str:
+            config = self.scratch / f"{name}.tfrc"
+            config.write_text(self._cli_config(name).read_text())
+            settings = {"TF_CLI_CONFIG_FILE": str(config), "TF_CLI_ARGS": "-no-color"}
+            if name == "init" and not self._provider:
+                (TOOLS / "plugin-cache").mkdir(parents=True, exist_ok=True)
+                proxies = [n for n in client_variables(0) if n.lower().endswith("_proxy")]
+                settings |= {n: os.environ.get(n, "") for n in proxies if n.lower() != "no_proxy"}
+            given = [f"{key}={value}" for key, value in settings.items()]
+            return f'exec {shlex.join(["env", "GOGC=400", *given, self.binary])} "$@"'
+
+        path = self.scratch / "terraform"
+        init = f'case " $* " in *" init "*) {command("init")} ;; esac'
+        path.write_text(f"#!/bin/sh\n{init}\n{command('plan')}\n")
+        path.chmod(0o755)
+        return path
 
     def _copy(self) -> None:
         if not any(self.source.glob("*.tf")):
