@@ -363,6 +363,7 @@ Resources:
                   - elasticache:DescribeServerlessCaches
                   - elasticache:ListTagsForResource
                   # EventBridge
+                  - events:DescribeEventBus
                   - events:DescribeRule
                   - events:ListTagsForResource
                   - events:ListTargetsByRule
@@ -378,7 +379,23 @@ Resources:
                   - iam:ListRolePolicies
                   - iam:ListRoles
                   # KMS
+                  - kms:DescribeKey
+                  - kms:GetKeyPolicy
+                  - kms:GetKeyRotationStatus
+                  - kms:ListAliases
+                  - kms:ListResourceTags
                   # Lambda
+                  - lambda:GetAlias
+                  - lambda:GetEventSourceMapping
+                  - lambda:GetFunctionCodeSigningConfig
+                  - lambda:GetFunctionConcurrency
+                  - lambda:GetFunctionConfiguration
+                  - lambda:GetFunctionRecursionConfig
+                  - lambda:GetFunctionUrlConfig
+                  - lambda:GetPolicy
+                  - lambda:GetProvisionedConcurrencyConfig
+                  - lambda:GetRuntimeManagementConfig
+                  - lambda:ListTags
                   # Load balancing
                   - elasticloadbalancing:DescribeCapacityReservation
                   - elasticloadbalancing:DescribeListenerAttributes
@@ -407,16 +424,40 @@ Resources:
                   - route53:ListResourceRecordSets
                   - route53:ListTagsForResource
                   # S3
+                  - s3:GetAccelerateConfiguration
+                  - s3:GetAnalyticsConfiguration
+                  - s3:GetBucketAbac
+                  - s3:GetBucketAcl
+                  - s3:GetBucketCORS
+                  - s3:GetBucketLogging
+                  - s3:GetBucketNotification
+                  - s3:GetBucketObjectLockConfiguration
+                  - s3:GetBucketOwnershipControls
+                  - s3:GetBucketPolicy
+                  - s3:GetBucketPublicAccessBlock
+                  - s3:GetBucketTagging
+                  - s3:GetBucketVersioning
+                  - s3:GetBucketWebsite
+                  - s3:GetEncryptionConfiguration
+                  - s3:GetIntelligentTieringConfiguration
+                  - s3:GetInventoryConfiguration
+                  - s3:GetLifecycleConfiguration
+                  - s3:GetMetricsConfiguration
+                  - s3:GetReplicationConfiguration
                   # Scheduler
                   - scheduler:GetSchedule
                   - scheduler:GetScheduleGroup
                   - scheduler:ListTagsForResource
                   # Secrets Manager
                   # SNS
+                  - sns:GetDataProtectionPolicy
+                  - sns:GetSubscriptionAttributes
                   - sns:GetTopicAttributes
                   - sns:ListSubscriptionsByTopic
                   - sns:ListTagsForResource
                   # SQS
+                  - sqs:GetQueueAttributes
+                  - sqs:ListQueueTags
                   # Step Functions
                   - states:DescribeStateMachine
                   - states:ListTagsForResource

@@ -68,15 +68,14 @@ where
 
     /// The response of an XML service as JSON. The elements named in `lists` become arrays.
     fn xml(self, lists: &'static [&'static str]) -> Reply<'a, Value> {
-        let call = self.read();
-        Box::pin(BODIES.scope(RefCell::default(), async move {
-            call.await?;
-            let body = BODIES.with(RefCell::take).pop().unwrap_or_default();
-            let document = str::from_utf8(&body).ok();
-            document
-                .and_then(|text| crate::xml::to_json(text, lists))
-                .ok_or_else(|| ReadError::Failed("AWS's answer was not XML.".into()))
-        }))
+        let reply = with_xml(self.read(), lists);
+        Box::pin(async move { Ok(reply.await?.1) })
+    }
+
+    /// As `xml`, and null where `optional` would give nothing.
+    fn optional_xml(self, not_set: &'static [&'static str]) -> Reply<'a, Value> {
+        let reply = with_xml(self.optional(not_set), &[]);
+        Box::pin(async move { Ok(reply.await?.1) })
     }
 
     /// The items under `key`, from every page that a paginator fetched.
@@ -153,6 +152,24 @@ fn record<'a, T: 'a>(call: Reply<'a, T>) -> Reply<'a, Vec<Value>> {
                 .map_err(|error| ReadError::Failed(format!("AWS's answer was not JSON: {error}.")))
         };
         BODIES.with(RefCell::take).into_iter().map(parse).collect()
+    }))
+}
+
+/// A call's typed output beside its XML, for one that also answers in headers.
+pub fn with_xml<'a, T: Send + 'a>(
+    call: Reply<'a, T>,
+    lists: &'static [&'static str],
+) -> Reply<'a, (T, Value)> {
+    Box::pin(BODIES.scope(RefCell::default(), async move {
+        let output = call.await?;
+        let document = match BODIES.with(RefCell::take).pop() {
+            Some(body) if !body.is_empty() => str::from_utf8(&body)
+                .ok()
+                .and_then(|text| crate::xml::to_json(text, lists))
+                .ok_or_else(|| ReadError::Failed("AWS's answer was not XML.".into()))?,
+            _ => Value::Null,
+        };
+        Ok((output, document))
     }))
 }
 

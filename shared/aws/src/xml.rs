@@ -41,14 +41,26 @@ pub fn to_json(mut rest: &str, lists: &[&str]) -> Option<Value> {
         } else if children.is_empty() {
             text.into()
         } else {
-            let fields = children.into_iter().map(|(key, item)| (key.into(), item));
-            Map::from_iter(fields).into()
+            object(children)
         };
         match open.last_mut() {
             Some((_, siblings)) => siblings.push((name, value)),
             None => return Some(value),
         }
     }
+}
+
+/// A child that repeats becomes an array, as S3's lists have no element of their own.
+fn object(children: Vec<(&str, Value)>) -> Value {
+    let mut fields = Map::new();
+    for (name, child) in children {
+        match fields.get_mut(name) {
+            Some(Value::Array(siblings)) => siblings.push(child),
+            Some(first) => *first = vec![first.take(), child].into(),
+            None => drop(fields.insert(name.into(), child)),
+        }
+    }
+    fields.into()
 }
 
 fn unescape(text: &str) -> Option<String> {
@@ -85,6 +97,13 @@ mod tests {
         let expected =
             json!({"B": " <é\nA\n", "C": "", "D": "<&", "Items": ["1"], "E": {"Items": []}});
         assert_eq!(to_json(text, &["Items"]), Some(expected));
+    }
+
+    #[test]
+    fn a_repeated_element_keeps_every_value() {
+        let text = "<A><R>1</R><S/><R>2</R><R><P>3</P></R></A>";
+        let expected = json!({"R": ["1", "2", {"P": "3"}], "S": ""});
+        assert_eq!(to_json(text, &[]), Some(expected));
     }
 
     #[test]

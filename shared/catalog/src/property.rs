@@ -162,6 +162,12 @@ pub fn template_only(name: &'static str) -> Property {
     }
 }
 
+/// A resource policy that no policy resource stands for. Only its presence is recorded: its text
+/// could hold a secret of another stack's template.
+pub fn undeclared_policy(import_of: ImportOf) -> Property {
+    texts("Policy").shared_with_others(import_of).manual()
+}
+
 impl Property {
     /// AWS's value when the template sets none.
     pub fn default(self, value: impl Into<Value>) -> Self {

@@ -94,3 +94,13 @@ pub fn find_text(value: &Value, test: impl Fn(&str) -> bool) -> Option<&str> {
 pub fn last_segment(arn: &str) -> &str {
     arn.rsplit(['/', ':']).next().unwrap_or(arn)
 }
+
+/// A Lambda function's name, and its version or alias if it has one, from a name or an ARN.
+pub fn function_and_qualifier(function: &str) -> (&str, Option<&str>) {
+    let short = function
+        .split_once(":function:")
+        .map_or(function, |(_, short)| short);
+    short
+        .split_once(':')
+        .map_or((short, None), |(name, qualifier)| (name, Some(qualifier)))
+}

@@ -1,67 +1,14 @@
-"""S3, EFS, DynamoDB and Secrets Manager."""
+"""EFS, DynamoDB and Secrets Manager."""
 
-import json
 import uuid
-from typing import Any
 
-from ministack.services import efs, s3
+from ministack.services import efs
 
-from emulator.aws import text
 from emulator.kinds import Created, Json
 from emulator.settings import ACCOUNT, REGION
 from emulator.shim import amends, aws, call, generated_name, provisions
 
 _EFS_DEFAULT_KEY = f"arn:aws:kms:{REGION}:{ACCOUNT}:key/{uuid.uuid4()}"
-
-
-@amends("AWS::S3::Bucket", tagged=True)
-def _configure_bucket(name: str, properties: Json, _attributes: Json) -> None:
-    def put(operation: str, **request: Json) -> None:
-        call("s3", operation, request, Bucket=name)
-
-    put("PutBucketTagging", Tagging={"TagSet": properties["Tags"]})
-    if controls := properties.get("OwnershipControls"):
-        put("PutBucketOwnershipControls", OwnershipControls=controls)
-    if encryption := properties.get("BucketEncryption"):
-        rules = [
-            {"BucketKeyEnabled": False, **rule}
-            | {"ApplyServerSideEncryptionByDefault": rule.get("ServerSideEncryptionByDefault")}
-            for rule in encryption["ServerSideEncryptionConfiguration"]
-        ]
-        put("PutBucketEncryption", ServerSideEncryptionConfiguration={"Rules": rules})
-    if lifecycle := properties.get("LifecycleConfiguration"):
-        rules = [_lifecycle_rule(rule) for rule in lifecycle["Rules"]]
-        put("PutBucketLifecycleConfiguration", LifecycleConfiguration={"Rules": rules})
-
-
-def _lifecycle_rule(given: Json) -> Json:
-    rule = given | {"Prefix": None, "Filter": {"Prefix": given.get("Prefix", "")}}
-    if days := given.get("ExpirationInDays"):
-        rule["Expiration"] = {"Days": days}
-    if days := given.get("NoncurrentVersionExpirationInDays"):
-        rule["NoncurrentVersionExpiration"] = {"NoncurrentDays": days}
-    return rule
-
-
-@amends("AWS::S3::BucketPolicy")
-def _normalize_bucket_policy(_physical_id: str, properties: Json, _attributes: Json) -> str:
-    """S3 returns a policy rewritten, not as it was sent. The physical ID is the bucket."""
-    bucket = properties["Bucket"]
-    policy = json.loads(s3._bucket_policies[bucket])
-    s3._bucket_policies[bucket] = json.dumps(_normalized(policy), separators=(",", ":"))
-    return bucket
-
-
-def _normalized(node: Any) -> Any:
-    """Booleans become strings, repeats go, and a list of one string becomes that string."""
-    if isinstance(node, dict):
-        return {key: _normalized(value) for key, value in node.items()}
-    if not isinstance(node, list):
-        return text(node)
-    if any(isinstance(item, dict) for item in node):
-        return [_normalized(item) for item in node]
-    unique = list(dict.fromkeys(map(text, node)))
-    return unique[0] if len(unique) == 1 else unique
 
 
 @amends("AWS::EFS::FileSystem")

@@ -1,8 +1,25 @@
-//! EventBridge rules and their targets.
+//! EventBridge buses, rules and their targets.
 
 use super::prelude::*;
 
-pub const READERS: Readers = readers! { "AWS::Events::Rule" => rule };
+pub const READERS: Readers = readers! {
+    "AWS::Events::EventBus" => bus,
+    "AWS::Events::Rule" => rule,
+};
+
+async fn tags(it: &Reading<'_>, arn: &str) -> Result<Value, ReadError> {
+    let request = it.aws.events().list_tags_for_resource().resource_arn(arn);
+    let reply = request.send().read().await?;
+    Ok(pairs!(reply.tags()))
+}
+
+async fn bus(it: &Reading<'_>) -> Outcome {
+    let request = it.aws.events().describe_event_bus().name(it.id);
+    let bus = request.send().json().await?;
+    let arn = bus["Arn"].text().to_owned();
+    let tags = tags(it, &arn).await?;
+    Ok(Found::new(bus).with("Tags", tags).attribute("Arn", arn))
+}
 
 /// The physical ID is the name, `bus|name`, or an ARN that ends in `rule/[bus/]name`.
 fn bus_and_name<'a>(it: &'a Reading) -> (&'a str, &'a str) {
@@ -35,15 +52,8 @@ async fn rule(it: &Reading<'_>) -> Outcome {
     )?;
     targets.sort_by(|a, b| a["Id"].text().cmp(b["Id"].text()));
     let arn = rule["Arn"].text().to_owned();
-    let tags = events
-        .list_tags_for_resource()
-        .resource_arn(&arn)
-        .send()
-        .read()
-        .await?;
-    let found = Found::new(rule)
-        .with("Targets", targets)
-        .with("Tags", pairs!(tags.tags()));
+    let tags = tags(it, &arn).await?;
+    let found = Found::new(rule).with("Targets", targets).with("Tags", tags);
     Ok(found
         .with("EventBusName", last_bus_segment(bus))
         .attribute("Arn", arn)

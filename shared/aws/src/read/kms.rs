@@ -1,3 +1,48 @@
+//! KMS keys and aliases.
+
 use super::prelude::*;
 
-pub const READERS: Readers = readers! {};
+pub const READERS: Readers = readers! {
+    "AWS::KMS::Key" => key,
+    "AWS::KMS::Alias" => alias,
+};
+
+async fn key(it: &Reading<'_>) -> Outcome {
+    let kms = it.aws.kms();
+    let mut described = kms.describe_key().key_id(it.id).send().json().await?;
+    let key = described.pull("KeyMetadata");
+    // The provider, too, takes a key that is due for deletion as gone.
+    if key["KeyState"].text().ends_with("Deletion") {
+        return Err(ReadError::Missing);
+    }
+    let policy = kms.get_key_policy().key_id(it.id).policy_name("default");
+    let rotation = kms.get_key_rotation_status().key_id(it.id);
+    let tags = kms.list_resource_tags().key_id(it.id).into_paginator();
+    let (policy, rotation, tags) = try_join!(
+        policy.send().read(),
+        rotation.send().optional(&["UnsupportedOperationException"]),
+        tags.send().try_collect().json_items("Tags"),
+    )?;
+    let rotation = rotation.filter(|rotation| rotation.key_rotation_enabled);
+    let arn = key["Arn"].clone();
+    Ok(Found::new(key)
+        .with("KeyPolicy", policy.policy())
+        .with("EnableKeyRotation", rotation.is_some())
+        .with(
+            "RotationPeriodInDays",
+            rotation.and_then(|rotation| rotation.rotation_period_in_days),
+        )
+        .with("Tags", tags)
+        .attribute("Arn", arn)
+        .attribute("KeyId", it.id))
+}
+
+async fn alias(it: &Reading<'_>) -> Outcome {
+    let list = async {
+        let pages = it.aws.kms().list_aliases().into_paginator();
+        pages.send().try_collect().json_items("Aliases").await
+    };
+    let aliases = it.aws.once("key aliases", list).await?;
+    let alias = first(aliases.iter().filter(|alias| alias["AliasName"] == it.id))?;
+    Ok(Found::new(alias.clone()).attribute("Arn", &alias["AliasArn"]))
+}

@@ -111,7 +111,7 @@ mod prelude {
     pub use serde_json::{Value, json};
 
     pub(crate) use super::reading::{
-        Found, Outcome, Readers, Reading, first, pairs, readers, same_for_all,
+        Found, Outcome, Readers, Reading, UNDECLARED_POLICY, first, pairs, readers, same_for_all,
     };
     pub use crate::{
         call::{Call, json_pages},

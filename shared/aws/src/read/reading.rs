@@ -12,6 +12,9 @@ pub type Outcome = Result<Found, ReadError>;
 pub type Reader = for<'a> fn(&'a Reading<'a>) -> BoxFuture<'a, Outcome>;
 pub type Readers = &'static [(&'static str, Reader)];
 
+/// The live value of a catalog's `undeclared_policy`.
+pub const UNDECLARED_POLICY: &str = "a policy, which stays outside Terraform";
+
 /// Lists a module's readers by CloudFormation type.
 macro_rules! readers {
     ($($type_name:literal => $reader:expr),* $(,)?) => {
@@ -54,6 +57,11 @@ impl Reading<'_> {
         text.ok_or_else(|| {
             ReadError::Failed(format!("Its {property} is unknown, so it cannot be found."))
         })
+    }
+
+    /// Whether the template sets a property.
+    pub fn declares(&self, property: &str) -> bool {
+        !self.declared[property].is_null()
     }
 
     /// An ARN in the stack's account and region.

@@ -1,20 +1,51 @@
-//! EventBridge rules and their targets.
+//! EventBridge buses, rules and their targets.
 
 use super::prelude::*;
 
+const BUS: &str = "aws_cloudwatch_event_bus";
+const BUS_POLICY: &str = "aws_cloudwatch_event_bus_policy";
 const RULE: &str = "aws_cloudwatch_event_rule";
 const TARGET: &str = "aws_cloudwatch_event_target";
 const DEFAULT_BUS: &str = "default";
 
 pub fn types() -> Vec<ResourceType> {
     let rule = ResourceType::new("AWS::Events::Rule", &[RULE, TARGET], properties());
-    vec![rule.prepare(prepare).terraform(terraform)]
+    vec![bus(), rule.prepare(prepare).terraform(terraform)]
+}
+
+fn bus() -> ResourceType {
+    let logging = [
+        text("Level").default("OFF"),
+        text("IncludeDetail").default("NONE"),
+    ];
+    let properties = [
+        text("Name"),
+        text("Description"),
+        text("KmsKeyIdentifier").names("aws_kms_alias"),
+        object("DeadLetterConfig", [text("Arn")]),
+        object("LogConfig", logging),
+        policy("Policy").manual(),
+        tags(),
+    ];
+    ResourceType::new("AWS::Events::EventBus", &[BUS, BUS_POLICY], properties)
+        .known_by("name")
+        .terraform(|bus| {
+            let policy = bus.live.get("Policy").map(|policy| {
+                Draft::new(BUS_POLICY, "", bus.physical_id)
+                    .with("event_bus_name", bus.link())
+                    .with("policy", encoded(policy))
+            });
+            Ok([bus.draft()].into_iter().chain(policy).collect())
+        })
 }
 
 fn properties() -> Vec<Property> {
     vec![
         text("Name").assigned(),
-        text("EventBusName").default(DEFAULT_BUS).always_written(),
+        text("EventBusName")
+            .default(DEFAULT_BUS)
+            .names(BUS)
+            .always_written(),
         text("Description"),
         text("ScheduleExpression"),
         json("EventPattern"),
@@ -38,6 +69,28 @@ fn target() -> Vec<Property> {
         number("MaximumEventAgeInSeconds"),
         number("MaximumRetryAttempts"),
     ];
+    let batch = [
+        text("JobDefinition"),
+        text("JobName"),
+        object("ArrayProperties", [number("Size").tf("array_size")]).inline(),
+        object("RetryStrategy", [number("Attempts").tf("job_attempts")]).inline(),
+    ];
+    let http = [
+        map("HeaderParameters").redacted(),
+        map("QueryStringParameters").redacted(),
+        texts("PathParameterValues").ordered(),
+    ];
+    let redshift = [
+        text("Database"),
+        text("DbUser"),
+        text("SecretManagerArn").tf("secrets_manager_arn"),
+        text("Sql").redacted(),
+        text("StatementName"),
+        flag("WithEvent"),
+    ];
+    let commands = objects("RunCommandTargets", [text("Key"), texts("Values")]);
+    let pipeline = objects("PipelineParameterList", [text("Name"), text("Value")]).redacted();
+    let operation = text("GraphQLOperation").tf("graphql_operation");
     vec![
         text("Id").tf("target_id"),
         text("Arn"),
@@ -49,6 +102,46 @@ fn target() -> Vec<Property> {
         object("DeadLetterConfig", [text("Arn")]),
         object("SqsParameters", [text("MessageGroupId")]).tf("sqs_target"),
         object("KinesisParameters", [text("PartitionKeyPath")]).tf("kinesis_target"),
+        object("EcsParameters", ecs_target()).tf("ecs_target"),
+        object("BatchParameters", batch).tf("batch_target"),
+        object("HttpParameters", http).tf("http_target"),
+        object("RedshiftDataParameters", redshift).tf("redshift_target"),
+        object("RunCommandParameters", [commands]).inline(),
+        object("SageMakerPipelineParameters", [pipeline]).tf("sagemaker_pipeline_target"),
+        object("AppSyncParameters", [operation]).tf("appsync_target"),
+    ]
+}
+
+fn ecs_target() -> Vec<Property> {
+    let network = [
+        texts("Subnets"),
+        texts("SecurityGroups"),
+        text("AssignPublicIp").default("DISABLED").manual(),
+    ];
+    let network = [object("AwsVpcConfiguration", network).inline()];
+    let capacity = [
+        text("CapacityProvider"),
+        number("Weight").default(0),
+        number("Base").default(0),
+    ];
+    vec![
+        text("TaskDefinitionArn"),
+        number("TaskCount").default(1),
+        text("LaunchType"),
+        text("PlatformVersion"),
+        text("Group"),
+        text("PropagateTags"),
+        flag("EnableECSManagedTags"),
+        flag("EnableExecuteCommand"),
+        map("TagList").api("Tags").tf("tags"),
+        object("NetworkConfiguration", network),
+        objects("CapacityProviderStrategy", capacity),
+        objects("PlacementConstraints", [text("Type"), text("Expression")])
+            .tf("placement_constraint"),
+        objects("PlacementStrategies", [text("Type"), text("Field")])
+            .ordered()
+            .api("PlacementStrategy")
+            .tf("ordered_placement_strategy"),
     ]
 }
 
@@ -73,11 +166,22 @@ fn terraform(rule: &Source) -> Result<Vec<Draft>, Problem> {
         let target_id = target["Id"].text();
         Draft::new(TARGET, target_id, format!("{id}/{target_id}"))
             .with("rule", Expr::link(RULE, name))
-            .with("event_bus_name", bus)
-            .with_all(rule.body_of("Targets", target))
+            .with("event_bus_name", Expr::link(BUS, bus))
+            .with_all(target_arguments(rule, target))
     });
     Ok([rule.draft().id(&id).expose("name", name)]
         .into_iter()
         .chain(targets)
         .collect())
+}
+
+fn target_arguments(rule: &Source, target: &Value) -> Body {
+    let mut body = rule.body_of("Targets", target);
+    let network = &target["EcsParameters"]["NetworkConfiguration"]["AwsVpcConfiguration"];
+    for task in body.blocks_mut("ecs_target") {
+        for block in task.blocks_mut("network_configuration") {
+            block.set("assign_public_ip", network["AssignPublicIp"] == "ENABLED");
+        }
+    }
+    body
 }

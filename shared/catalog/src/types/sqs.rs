@@ -1,5 +1,83 @@
+//! SQS queues and their policies.
+
 use super::prelude::*;
 
+const QUEUE_POLICY: &str = "aws_sqs_queue_policy";
+/// A queue keeps the default of the day it was made: 256 KiB, or 1 MiB since August 2025.
+const DEFAULT_SIZES: [i64; 2] = [256 << 10, 1 << 20];
+
 pub fn types() -> Vec<ResourceType> {
-    vec![]
+    vec![queue(), queue_policy()]
+}
+
+fn queue() -> ResourceType {
+    let properties = [
+        text("QueueName").assigned().tf("name"),
+        flag("FifoQueue"),
+        flag("ContentBasedDeduplication"),
+        text("DeduplicationScope").default("queue"),
+        text("FifoThroughputLimit").default("perQueue"),
+        number("DelaySeconds").default(0),
+        number("MaximumMessageSize").tf("max_message_size"),
+        number("MessageRetentionPeriod")
+            .default(345_600)
+            .tf("message_retention_seconds"),
+        number("ReceiveMessageWaitTimeSeconds")
+            .default(0)
+            .tf("receive_wait_time_seconds"),
+        number("VisibilityTimeout")
+            .default(30)
+            .tf("visibility_timeout_seconds"),
+        text("KmsMasterKeyId").names("aws_kms_alias"),
+        number("KmsDataKeyReusePeriodSeconds").default(300),
+        flag("SqsManagedSseEnabled").assigned().manual(),
+        json("RedrivePolicy"),
+        json("RedriveAllowPolicy"),
+        undeclared_policy(|queue, _| (QUEUE_POLICY, queue.physical_id.into())),
+        tags(),
+    ];
+    ResourceType::new("AWS::SQS::Queue", &["aws_sqs_queue"], properties)
+        .known_by("url")
+        .irreplaceable()
+        .reconcile(reconcile)
+        .terraform(|queue| {
+            // The provider refuses both kinds of encryption together, even with one switched off.
+            let own_encryption = Some(&queue.live["SqsManagedSseEnabled"])
+                .filter(|_| queue.live["KmsMasterKeyId"].is_blank());
+            let draft = queue.draft();
+            Ok(vec![draft.with("sqs_managed_sse_enabled", own_encryption)])
+        })
+}
+
+fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
+    let has_default_size = DEFAULT_SIZES
+        .iter()
+        .any(|&size| live["MaximumMessageSize"] == size);
+    if declared["MaximumMessageSize"].is_null() && has_default_size {
+        live.pull("MaximumMessageSize");
+    }
+    // A parameter gives the count as text, and SQS returns a number.
+    for side in [declared, live] {
+        if let Some(count) = side.pointer_mut("/RedrivePolicy/maxReceiveCount")
+            && let Ok(number) = count.text().parse::<i64>()
+        {
+            *count = number.into();
+        }
+    }
+}
+
+fn queue_policy() -> ResourceType {
+    let properties = [texts("Queues").manual(), policy("PolicyDocument").manual()];
+    ResourceType::new("AWS::SQS::QueuePolicy", &[QUEUE_POLICY], properties).terraform(|policy| {
+        let draft = |(suffix, url): (&str, &str)| {
+            if !url.starts_with("https://") {
+                return Err(Problem::new("Queues", "has an item that is not a URL"));
+            }
+            Ok(Draft::new(QUEUE_POLICY, suffix, url)
+                .with("queue_url", url)
+                .with("policy", encoded(&policy.live["PolicyDocument"]))
+                .shared())
+        };
+        policy.one_for_each("Queues").map(draft).collect()
+    })
 }

@@ -1,16 +1,9 @@
-"""Lambda and Step Functions."""
+"""Step Functions."""
 
-from ministack.services import lambda_svc
 from ministack.services.cloudformation import provisioners
 
 from emulator.kinds import Created, Json
-from emulator.shim import amends, call, generated_name, provisions
-
-
-@amends("AWS::Lambda::Function")
-def _drop_empty_environment(name: str, properties: Json, _attributes: Json) -> None:
-    if "Environment" not in properties:
-        del lambda_svc._functions[name]["config"]["Environment"]
+from emulator.shim import call, generated_name, provisions
 
 
 @provisions("AWS::StepFunctions::StateMachine")

@@ -1,0 +1,48 @@
+//! What feeds a function from a queue or a stream.
+
+use super::shorten_function_name;
+use crate::types::prelude::*;
+
+pub fn mapping() -> ResourceType {
+    let written = &["aws_lambda_event_source_mapping"];
+    ResourceType::new("AWS::Lambda::EventSourceMapping", written, properties())
+        .known_by("uuid")
+        .prepare(shorten_function_name)
+        .reconcile(|_, declared, live| {
+            if declared["BatchSize"].is_null() {
+                let is_queue = live["EventSourceArn"].text().contains(":sqs:");
+                declared.put("BatchSize", if is_queue { 10 } else { 100 });
+            }
+        })
+}
+
+fn properties() -> Vec<Property> {
+    let filters = objects("Filters", [json_text("Pattern")]).tf("filter");
+    let on_failure = object("OnFailure", [text("Destination").tf("destination_arn")]);
+    let pollers = [
+        number("MinimumPollers").assigned(),
+        number("MaximumPollers").assigned(),
+    ];
+    vec![
+        text("FunctionName").manual(),
+        text("FunctionArn").live_only().tf("function_name"),
+        text("EventSourceArn"),
+        flag("Enabled").default(true),
+        text("StartingPosition"),
+        number("BatchSize"),
+        number("MaximumBatchingWindowInSeconds").default(0),
+        number("MaximumRecordAgeInSeconds").default(-1),
+        number("MaximumRetryAttempts").default(-1),
+        number("ParallelizationFactor").default(1),
+        number("TumblingWindowInSeconds").default(0),
+        flag("BisectBatchOnFunctionError"),
+        texts("FunctionResponseTypes"),
+        text("KmsKeyArn"),
+        object("FilterCriteria", [filters]),
+        object("DestinationConfig", [on_failure]),
+        object("ScalingConfig", [number("MaximumConcurrency")]),
+        object("MetricsConfig", [texts("Metrics")]),
+        object("ProvisionedPollerConfig", pollers).strict(),
+        tags(),
+    ]
+}

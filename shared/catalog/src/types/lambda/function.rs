@@ -1,0 +1,143 @@
+//! A function's configuration. Its code is never read, compared or uploaded.
+
+use handover_template::mark;
+
+use super::{FUNCTION, permission};
+use crate::types::prelude::*;
+
+const RECURSION: &str = "aws_lambda_function_recursion_config";
+const RUNTIME_UPDATES: &str = "aws_lambda_runtime_management_config";
+const CODE_FIELDS: [&str; 6] = [
+    "ImageUri",
+    "S3Bucket",
+    "S3Key",
+    "S3ObjectVersion",
+    "SourceKMSKeyArn",
+    "ZipFile",
+];
+
+pub fn function() -> ResourceType {
+    let written = &[FUNCTION, permission::PERMISSION, RECURSION, RUNTIME_UPDATES];
+    ResourceType::new("AWS::Lambda::Function", written, properties())
+        .known_by("function_name")
+        .prepare(refuse_unknown_code)
+        .reconcile(|function, declared, _| {
+            if declared["LoggingConfig"]["LogGroup"].is_null() {
+                let mut logging = declared.pull("LoggingConfig");
+                logging.put("LogGroup", format!("/aws/lambda/{}", function.physical_id));
+                declared.put("LoggingConfig", logging);
+            }
+        })
+        .terraform(terraform)
+}
+
+fn properties() -> Vec<Property> {
+    let logging = [
+        text("LogFormat").default("Text").always_written(),
+        text("LogGroup").names("aws_cloudwatch_log_group"),
+        text("ApplicationLogLevel").default("INFO"),
+        text("SystemLogLevel").default("INFO"),
+    ];
+    let network = [
+        texts("SubnetIds"),
+        texts("SecurityGroupIds").always_written(),
+        flag("Ipv6AllowedForDualStack"),
+    ];
+    let image = [
+        texts("Command").ordered(),
+        texts("EntryPoint").ordered(),
+        text("WorkingDirectory"),
+    ];
+    let runtime_updates = [
+        text("UpdateRuntimeOn").default("Auto"),
+        text("RuntimeVersionArn"),
+    ];
+    vec![
+        text("FunctionName").assigned(),
+        text("Description"),
+        text("Role"),
+        text("PackageType").default("Zip"),
+        text("Runtime"),
+        text("Handler"),
+        texts("Architectures").default(["x86_64"]),
+        texts("Layers").ordered(),
+        number("MemorySize").default(128),
+        number("Timeout").default(3),
+        number("ReservedConcurrentExecutions"),
+        text("KmsKeyArn"),
+        text("CodeSigningConfigArn"),
+        template_only("Code"),
+        object("Environment", [map("Variables").redacted()]),
+        object("DeadLetterConfig", [text("TargetArn")]),
+        object("EphemeralStorage", [number("Size").default(512)]),
+        objects("FileSystemConfigs", [text("Arn"), text("LocalMountPath")])
+            .strict()
+            .tf("file_system_config"),
+        object("ImageConfig", image),
+        object("LoggingConfig", logging),
+        object("SnapStart", [text("ApplyOn").default("None")]),
+        object("TracingConfig", [text("Mode").default("PassThrough")]),
+        object("VpcConfig", network),
+        text("RecursiveLoop").default("Terminate").manual(),
+        object("RuntimeManagementConfig", runtime_updates).manual(),
+        permission::undeclared(),
+        tags(),
+    ]
+}
+
+fn refuse_unknown_code(function: &mut Value) -> Result<(), Problem> {
+    let mut fields = function["Code"].as_object().into_iter().flatten();
+    match fields.find(|(name, value)| !value.is_null() && !CODE_FIELDS.contains(&name.as_str())) {
+        Some((name, _)) => Err(Problem::new(format!("Code.{name}"), "is not supported")),
+        None => Ok(()),
+    }
+}
+
+fn terraform(function: &Source) -> Result<Vec<Draft>, Problem> {
+    let (name, live) = (function.physical_id, function.live);
+    let companion = |terraform_type, id: String| {
+        Draft::new(terraform_type, "", id).with("function_name", function.link())
+    };
+    let mut drafts = vec![with_code(function)?];
+    if live["RecursiveLoop"] == "Allow" {
+        drafts.push(companion(RECURSION, name.into()).with("recursive_loop", "Allow"));
+    }
+    let updates = &live["RuntimeManagementConfig"];
+    if !updates.is_blank() && updates["UpdateRuntimeOn"] != "Auto" {
+        let body = function.body_of("RuntimeManagementConfig", updates);
+        drafts.push(companion(RUNTIME_UPDATES, format!("{name},")).with_all(body));
+    }
+    drafts.extend(permission::drafts_of_undeclared(function)?);
+    Ok(drafts)
+}
+
+/// The provider demands a source for the code, and AWS does not say where the running code came
+/// from. So the template's source is written and ignored, and no apply replaces that code.
+fn with_code(function: &Source) -> Result<Draft, Problem> {
+    let code = &function.declared["Code"];
+    let known = |field: &str| code[field].as_str().filter(|text| !mark::is_opaque(text));
+    let needed = |field: &str| {
+        known(field).ok_or_else(|| {
+            let reason = "is not known, and handover does not read a function's code";
+            Problem::unresolved(format!("Code.{field}"), reason)
+        })
+    };
+    let mut draft = function.draft();
+    if code.get("SourceKMSKeyArn").is_some() {
+        draft = draft.with("source_kms_key_arn", needed("SourceKMSKeyArn")?);
+    }
+    if function.live["PackageType"] == "Image" {
+        let draft = draft.with("image_uri", needed("ImageUri")?);
+        return Ok(draft.ignore(&["image_uri"]));
+    }
+    Ok(match (known("S3Bucket"), known("S3Key")) {
+        (Some(bucket), Some(key)) => draft
+            .with("s3_bucket", Expr::link("aws_s3_bucket", bucket))
+            .with("s3_key", key)
+            .with("s3_object_version", known("S3ObjectVersion"))
+            .ignore(&["s3_bucket", "s3_key", "s3_object_version"]),
+        _ => draft
+            .with("filename", format!("{}.zip", function.logical_id))
+            .ignore(&["filename"]),
+    })
+}

@@ -1,0 +1,148 @@
+//! Lambda functions, and what calls them.
+
+mod event_source;
+mod function;
+mod permission;
+
+use handover_template::mark;
+
+use super::prelude::*;
+use crate::values::function_and_qualifier;
+
+const FUNCTION: &str = "aws_lambda_function";
+const ALIAS: &str = "aws_lambda_alias";
+const PROVISIONED: &str = "aws_lambda_provisioned_concurrency_config";
+const PROVISIONED_CONFIG: &str = "ProvisionedConcurrencyConfig";
+
+pub fn types() -> Vec<ResourceType> {
+    vec![
+        function::function(),
+        permission::permission(),
+        event_source::mapping(),
+        url(),
+        version(),
+        alias(),
+    ]
+}
+
+/// Spells a function that is given by ARN as `NAME` or `NAME:QUALIFIER`, as the readers do.
+fn shorten_function_name(resource: &mut Value) -> Result<(), Problem> {
+    let given = resource["FunctionName"].text();
+    if let Some((_, short)) = given.split_once(":function:")
+        && !mark::is_opaque(given)
+    {
+        let short = short.to_owned();
+        resource.put("FunctionName", short);
+    }
+    Ok(())
+}
+
+fn url() -> ResourceType {
+    let cors = [
+        flag("AllowCredentials"),
+        texts("AllowHeaders").any_case(),
+        texts("AllowMethods"),
+        texts("AllowOrigins"),
+        texts("ExposeHeaders").any_case(),
+        number("MaxAge").default(0),
+    ];
+    let properties = [
+        text("TargetFunctionArn")
+            .tf("function_name")
+            .names(FUNCTION),
+        text("Qualifier"),
+        text("AuthType").tf("authorization_type"),
+        text("InvokeMode").default("BUFFERED"),
+        object("Cors", cors),
+    ];
+    ResourceType::new("AWS::Lambda::Url", &["aws_lambda_function_url"], properties)
+        .irreplaceable()
+        .prepare(|url| {
+            let target = url["TargetFunctionArn"].text().to_owned();
+            if !mark::is_opaque(&target) {
+                let (name, qualifier) = function_and_qualifier(&target);
+                url.put("TargetFunctionArn", name);
+                if qualifier.is_some() {
+                    url.put("Qualifier", qualifier);
+                }
+            }
+            Ok(())
+        })
+        .terraform(|url| {
+            let id = match function_and_qualifier(url.physical_id) {
+                (name, Some(qualifier)) => format!("{name}/{qualifier}"),
+                (name, None) => name.into(),
+            };
+            let draft = url.draft().id(id);
+            Ok(vec![
+                draft.expose("function_url", url.attribute("FunctionUrl")),
+            ])
+        })
+}
+
+fn provisioned_config() -> Property {
+    object(
+        PROVISIONED_CONFIG,
+        [number("ProvisionedConcurrentExecutions")],
+    )
+    .manual()
+}
+
+/// The provisioned concurrency of a version or an alias.
+fn provisioned(owner: &Source) -> Option<Draft> {
+    let config = owner.live.get(PROVISIONED_CONFIG)?;
+    let (name, qualifier) = function_and_qualifier(owner.physical_id);
+    let draft = Draft::new(PROVISIONED, "", format!("{name},{}", qualifier?))
+        .with("function_name", Expr::link(FUNCTION, name))
+        .with("qualifier", qualifier);
+    Some(draft.with_all(owner.body_of(PROVISIONED_CONFIG, config)))
+}
+
+/// A version cannot change, and Terraform has no resource for one. It stays with its function.
+fn version() -> ResourceType {
+    let properties = [
+        text("FunctionName").manual(),
+        text("Description").assigned().manual(),
+        template_only("CodeSha256"),
+        template_only("RuntimePolicy"),
+        provisioned_config(),
+    ];
+    ResourceType::new("AWS::Lambda::Version", &[PROVISIONED], properties)
+        .prepare(shorten_function_name)
+        .terraform(|version| Ok(provisioned(version).into_iter().collect()))
+}
+
+fn alias() -> ResourceType {
+    let weight = [text("FunctionVersion"), number("FunctionWeight")];
+    let properties = [
+        text("Name"),
+        text("FunctionName").names(FUNCTION),
+        text("FunctionVersion"),
+        text("Description"),
+        object(
+            "RoutingConfig",
+            [objects("AdditionalVersionWeights", weight)],
+        )
+        .manual(),
+        provisioned_config(),
+    ];
+    ResourceType::new("AWS::Lambda::Alias", &[ALIAS, PROVISIONED], properties)
+        .known_by("arn")
+        .prepare(shorten_function_name)
+        .terraform(|alias| {
+            let (function, name) = function_and_qualifier(alias.physical_id);
+            let id = format!("{function}/{}", name.unwrap_or_default());
+            let mut draft = alias.draft().id(id);
+            let weights = alias.live["RoutingConfig"]["AdditionalVersionWeights"].items();
+            if !weights.is_empty() {
+                let pair = |item: &Value| {
+                    let version = item["FunctionVersion"].text();
+                    (version.into(), (&item["FunctionWeight"]).into())
+                };
+                let weights = Expr::Object(weights.iter().map(pair).collect());
+                let routing = Body::new().with("additional_version_weights", weights);
+                draft = draft.with_block("routing_config", routing);
+            }
+            Ok([draft].into_iter().chain(provisioned(alias)).collect())
+        })
+}

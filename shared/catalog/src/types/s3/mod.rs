@@ -1,0 +1,173 @@
+//! Buckets and their policies. Each of a bucket's configurations is a Terraform resource.
+
+mod access;
+mod lifecycle;
+mod notification;
+mod replication;
+mod reports;
+mod website;
+
+use super::prelude::*;
+
+const BUCKET: &str = "aws_s3_bucket";
+const POLICY: &str = "aws_s3_bucket_policy";
+const VERSIONING: &str = "aws_s3_bucket_versioning";
+const ACCELERATION: &str = "aws_s3_bucket_accelerate_configuration";
+const OBJECT_LOCK: &str = "aws_s3_bucket_object_lock_configuration";
+const LOGGING: &str = "aws_s3_bucket_logging";
+
+const TERRAFORM_TYPES: &[&str] = &[
+    BUCKET,
+    VERSIONING,
+    ACCELERATION,
+    OBJECT_LOCK,
+    LOGGING,
+    access::ABAC,
+    access::ACL,
+    access::ENCRYPTION,
+    access::OWNERSHIP,
+    access::PUBLIC_ACCESS,
+    lifecycle::LIFECYCLE,
+    notification::NOTIFICATION,
+    replication::REPLICATION,
+    reports::ANALYTICS,
+    reports::INVENTORY,
+    reports::METRIC,
+    reports::TIERING,
+    website::CORS,
+    website::WEBSITE,
+];
+
+pub fn types() -> Vec<ResourceType> {
+    vec![bucket(), bucket_policy()]
+}
+
+fn bucket() -> ResourceType {
+    let properties = [
+        properties(),
+        access::properties(),
+        website::properties(),
+        reports::properties(),
+        vec![
+            lifecycle::property(),
+            notification::property(),
+            replication::property(),
+        ],
+    ];
+    ResourceType::new("AWS::S3::Bucket", TERRAFORM_TYPES, properties.concat())
+        .known_by("bucket")
+        .irreplaceable()
+        .prepare(|bucket| {
+            access::prepare(bucket);
+            lifecycle::prepare(bucket);
+            website::prepare(bucket);
+            Ok(())
+        })
+        .reconcile(|_, declared, live| access::reconcile(declared, live))
+        .terraform(terraform)
+}
+
+fn properties() -> Vec<Property> {
+    let versioning = [
+        text("Status").default("Suspended"),
+        text("MfaDelete").default("Disabled").aws_managed(),
+    ];
+    let acceleration = [text("AccelerationStatus")
+        .default("Suspended")
+        .api("Status")
+        .tf("status")];
+    let retention = [text("Mode"), number("Days"), number("Years")];
+    let lock = [
+        template_only("ObjectLockEnabled"),
+        object("Rule", [object("DefaultRetention", retention)]),
+    ];
+    let key_format = [
+        object("SimplePrefix", []).presence_matters(),
+        object(
+            "PartitionedPrefix",
+            [text("PartitionDateSource")
+                .default("EventTime")
+                .always_written()],
+        )
+        .presence_matters(),
+    ];
+    let grant = [text("Permission"), access::grantee()];
+    let logging = [
+        text("DestinationBucketName")
+            .api("TargetBucket")
+            .tf("target_bucket")
+            .names(BUCKET),
+        text("LogFilePrefix")
+            .api("TargetPrefix")
+            .tf("target_prefix")
+            .always_written(),
+        object("TargetObjectKeyFormat", key_format).assigned(),
+        objects("TargetGrants", grant).tf("target_grant"),
+    ];
+    vec![
+        text("BucketName").assigned().tf("bucket"),
+        template_only("BucketNamePrefix"),
+        template_only("BucketNamespace"),
+        flag("ObjectLockEnabled").protection().manual(),
+        object("ObjectLockConfiguration", lock).strict().manual(),
+        object("VersioningConfiguration", versioning).manual(),
+        object("AccelerateConfiguration", acceleration).manual(),
+        object("LoggingConfiguration", logging).manual(),
+        undeclared_policy(|bucket, _| (POLICY, bucket.physical_id.into())),
+        tags(),
+    ]
+}
+
+/// The Terraform resource for one of a bucket's configurations, without its arguments.
+fn companion(bucket: &Source, terraform_type: &'static str) -> Draft {
+    Draft::new(terraform_type, "", bucket.physical_id).with("bucket", bucket.link())
+}
+
+/// The companion that holds a property's object, if the bucket has one.
+fn configured(bucket: &Source, terraform_type: &'static str, property: &str) -> Option<Draft> {
+    let body = bucket.body_of(property, &bucket.live[property]);
+    (!body.is_empty()).then(|| companion(bucket, terraform_type).with_all(body))
+}
+
+fn terraform(bucket: &Source) -> Result<Vec<Draft>, Problem> {
+    let is_locked = bucket.live["ObjectLockEnabled"] == true;
+    let itself = bucket
+        .draft()
+        .with("object_lock_enabled", is_locked.then_some(true))
+        .expose("bucket_domain_name", bucket.attribute("DomainName"))
+        .expose(
+            "bucket_regional_domain_name",
+            bucket.attribute("RegionalDomainName"),
+        );
+    let versioning = &bucket.live["VersioningConfiguration"];
+    let versioning = (!versioning["Status"].is_blank()).then(|| {
+        let body = bucket.body_of("VersioningConfiguration", versioning);
+        companion(bucket, VERSIONING).with_block("versioning_configuration", body)
+    });
+    let singles = [
+        Some(itself),
+        versioning,
+        configured(bucket, ACCELERATION, "AccelerateConfiguration"),
+        configured(bucket, OBJECT_LOCK, "ObjectLockConfiguration"),
+        configured(bucket, LOGGING, "LoggingConfiguration"),
+        lifecycle::draft(bucket),
+        notification::draft(bucket),
+        replication::draft(bucket),
+    ];
+    let singles = singles
+        .into_iter()
+        .chain(access::drafts(bucket))
+        .chain(website::drafts(bucket));
+    Ok(singles.flatten().chain(reports::drafts(bucket)).collect())
+}
+
+fn bucket_policy() -> ResourceType {
+    let properties = [
+        text("Bucket").names(BUCKET),
+        policy("PolicyDocument").tf("policy"),
+    ];
+    ResourceType::new("AWS::S3::BucketPolicy", &[POLICY], properties).terraform(|policy| {
+        let bucket = policy.live["Bucket"].text();
+        Ok(vec![policy.draft().id(bucket).shared()])
+    })
+}

@@ -1,0 +1,61 @@
+"""Lambda: the properties that ministack's provisioners drop, and runtime management."""
+
+import json
+import re
+
+from ministack.services import lambda_svc
+
+from emulator.kinds import Created, Fields, Function, Json, Response
+from emulator.shim import amends, call, provisions, wraps
+
+_DROPPED = ("DeadLetterConfig", "KmsKeyArn", "VpcConfig", "FileSystemConfigs")
+_RUNTIME_MANAGEMENT = re.compile(r"/[\d-]+/functions/([^/]+)/runtime-management-config")
+
+
+@amends("AWS::Lambda::Function")
+def _complete_function(name: str, properties: Json, attributes: Json) -> None:
+    function = lambda_svc._functions[name]
+    config = function["config"]
+    if "Environment" not in properties:
+        del config["Environment"]
+    logging = {"LogFormat": "Text", "LogGroup": f"/aws/lambda/{name}"} | config["LoggingConfig"]
+    if logging["LogFormat"] == "JSON":
+        logging = {"ApplicationLogLevel": "INFO", "SystemLogLevel": "INFO"} | logging
+    config["LoggingConfig"] = logging
+    if dropped := {key: properties[key] for key in _DROPPED if key in properties}:
+        call("lambda", "UpdateFunctionConfiguration", dropped, FunctionName=name)
+    if "ReservedConcurrentExecutions" in properties:
+        call("lambda", "PutFunctionConcurrency", properties, FunctionName=name)
+    if "RecursiveLoop" in properties:
+        call("lambda", "PutFunctionRecursionConfig", properties, FunctionName=name)
+    function["runtime_management"] = {"UpdateRuntimeOn": "Auto", "FunctionArn": attributes["Arn"]}
+    function["runtime_management"] |= properties.get("RuntimeManagementConfig", {})
+
+
+@wraps(lambda_svc, "handle_request")
+async def _serve_runtime_management(
+    original: Function, method: str, path: str, headers: Json, body: bytes, query: Fields
+) -> Response:
+    found = _RUNTIME_MANAGEMENT.fullmatch(path)
+    if method == "GET" and found and found[1] in lambda_svc._functions:
+        config = lambda_svc._functions[found[1]].get("runtime_management", {})
+        return 200, {"Content-Type": "application/json"}, json.dumps(config).encode()
+    return await original(method, path, headers, body, query)
+
+
+@provisions("AWS::Lambda::EventSourceMapping", tagged=True)
+def _create_mapping(_logical_id: str, properties: Json, _stack: str) -> Created:
+    tags = {tag["Key"]: tag["Value"] for tag in properties.get("Tags", [])}
+    size = 10 if ":sqs:" in properties["EventSourceArn"] else 100
+    made = call("lambda", "CreateEventSourceMapping", {"BatchSize": size} | properties, Tags=tags)
+    return made["UUID"], {
+        "Id": made["UUID"],
+        "EventSourceMappingArn": made["EventSourceMappingArn"],
+    }
+
+
+@amends("AWS::Lambda::Version")
+def _provision_version(arn: str, properties: Json, attributes: Json) -> None:
+    if config := properties.get("ProvisionedConcurrencyConfig"):
+        target = {"FunctionName": arn.split(":")[6], "Qualifier": attributes["Version"]}
+        call("lambda", "PutProvisionedConcurrencyConfig", config | target)
