@@ -9,8 +9,18 @@ from harness.drift import MISSING
 ENV, JOB = sample.ENV_STACK, sample.JOB
 
 
+def address_of(bundle, selector):
+    root, _, logical_id = selector.partition("/")
+    [found] = [
+        each["address"]
+        for each in bundle.manifest["imports"]
+        if each["stack"].startswith(f"{root}-AddonsStack") and each["logical_id"] == logical_id
+    ]
+    return found
+
+
 def planned(plan, bundle, selector):
-    [address] = bundle.addresses(selector)
+    address = address_of(bundle, selector)
     [found] = [each for each in plan.json["resource_changes"] if each["address"] == address]
     return found["change"]["after"]
 
@@ -20,8 +30,6 @@ def test_addons_are_handed_off(account, handover, terraform):
     bundle = handover.run()
     bundle.assert_ready()
     assert not bundle.findings("value-not-compared", "secret-variable")
-    for edit in sample.EDITS:
-        assert bundle.addresses(edit.selector), edit.resource_type
     for argument in (
         r"api_id += aws_apigatewayv2_api\.",
         r'target += "integrations/\$\{aws_apigatewayv2_integration\.',
@@ -37,6 +45,7 @@ def test_addons_are_handed_off(account, handover, terraform):
 
     workspace = terraform(bundle)
     plan = workspace.assert_pure_import()
+    assert {address_of(bundle, edit.selector) for edit in sample.EDITS} <= set(plan.imports)
     handover("verify", "plan", plan.path, "--bundle", bundle.path, "--phase", "import")
 
     # An imported replication group must not have its authentication modified:
