@@ -107,6 +107,12 @@ fn metric_filter() -> ResourceType {
                 let reason = "starts or ends with white space, which Terraform would remove";
                 return Err(Problem::new("FilterPattern", reason));
             }
-            Ok(vec![filter_draft(filter, ':')])
+            let draft = filter_draft(filter, ':');
+            let metrics = filter.live["MetricTransformations"].items();
+            if metrics.iter().any(|metric| metric["Unit"].is_blank()) {
+                // The provider reads no unit as "", refuses that value, and defaults to "None".
+                return Ok(vec![draft.ignore(&["metric_transformation[0].unit"])]);
+            }
+            Ok(vec![draft])
         })
 }

@@ -179,6 +179,10 @@ fn write_group(group: &Source) -> Result<Vec<Draft>, Problem> {
         draft.body.remove("num_node_groups");
         draft.body.remove("replicas_per_node_group");
     }
+    if !group.live[TOPIC].is_blank() {
+        // The provider reads a cluster's topic, but not a group's.
+        draft = draft.ignore(&["notification_topic_arn"]);
+    }
     Ok(vec![draft])
 }
 
