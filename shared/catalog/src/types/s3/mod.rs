@@ -125,7 +125,7 @@ fn companion(bucket: &Source, terraform_type: &'static str) -> Draft {
 
 /// The companion that holds a property's object, if the bucket has one.
 fn configured(bucket: &Source, terraform_type: &'static str, property: &str) -> Option<Draft> {
-    let body = bucket.body_of(property, &bucket.live[property]);
+    let body = bucket.body_of(property, bucket.live.get(property)?);
     (!body.is_empty()).then(|| companion(bucket, terraform_type).with_all(body))
 }
 
