@@ -322,6 +322,12 @@ Resources:
                   - codestar-connections:GetConnection
                   - codestar-connections:ListTagsForResource
                   # DynamoDB
+                  - dynamodb:DescribeContinuousBackups
+                  - dynamodb:DescribeKinesisStreamingDestination
+                  - dynamodb:DescribeTable
+                  - dynamodb:DescribeTimeToLive
+                  - dynamodb:GetResourcePolicy
+                  - dynamodb:ListTagsOfResource
                   # EC2
                   - ec2:DescribeAddresses
                   - ec2:DescribeFlowLogs
@@ -417,7 +423,21 @@ Resources:
                   - es:DescribeDomain
                   - es:ListTags
                   # Parameter Store
+                  - ssm:DescribeParameters
+                  - ssm:ListTagsForResource
                   # RDS
+                  - rds:DescribeDBClusterParameterGroups
+                  - rds:DescribeDBClusterParameters
+                  - rds:DescribeDBClusters
+                  - rds:DescribeDBInstances
+                  - rds:DescribeDBParameterGroups
+                  - rds:DescribeDBParameters
+                  - rds:DescribeDBProxies
+                  - rds:DescribeDBProxyEndpoints
+                  - rds:DescribeDBProxyTargetGroups
+                  - rds:DescribeDBProxyTargets
+                  - rds:DescribeDBSubnetGroups
+                  - rds:ListTagsForResource
                   # Route 53
                   - route53:GetHostedZone
                   - route53:ListHostedZones
@@ -449,6 +469,8 @@ Resources:
                   - scheduler:GetScheduleGroup
                   - scheduler:ListTagsForResource
                   # Secrets Manager
+                  - secretsmanager:DescribeSecret
+                  - secretsmanager:GetResourcePolicy
                   # SNS
                   - sns:GetDataProtectionPolicy
                   - sns:GetSubscriptionAttributes

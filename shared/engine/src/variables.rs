@@ -71,30 +71,36 @@ impl Variables {
 }
 
 fn secret(text: &str, prefix: &str, fallback_name: &str) -> Input {
-    let parameter = text
-        .strip_prefix("{{resolve:noecho:")
-        .and_then(|rest| rest.strip_suffix("}}"));
-    let (name, description) = match parameter.filter(|name| !name.contains('}')) {
-        Some(parameter) => (
+    let (name, description) = if let Some(parameter) = mark::as_no_echo(text) {
+        (
             format!("{prefix}_{parameter}"),
             format!("The value that was deployed for the NoEcho parameter {parameter}."),
-        ),
-        None => {
-            // Only the references are named: the text around them may be an environment value.
-            let marks = text
-                .split_inclusive("}}")
-                .filter_map(|part| part.get(part.find("{{resolve:")?..));
-            let marks = marks.collect::<Vec<_>>().join(" and ");
-            (
-                fallback_name.into(),
-                format!("The whole deployed value that holds {marks}."),
-            )
-        }
+        )
+    } else if let Some((name, place)) = mark::as_withheld(text) {
+        (format!("{prefix}_{name}"), format!("The value of {place}."))
+    } else {
+        // Only the marks are named: the text around them may be an environment value.
+        let parts: Vec<_> = mark::each(text).map(describe).collect();
+        (
+            fallback_name.into(),
+            format!(
+                "The whole deployed value, which holds {}. Copy it from the live resource.",
+                parts.join(" and ")
+            ),
+        )
     };
     Input {
         name,
         description,
         default: None,
         sensitive: true,
+    }
+}
+
+fn describe(one: &str) -> String {
+    match (mark::as_no_echo(one), mark::as_withheld(one)) {
+        (Some(parameter), _) => format!("the NoEcho parameter {parameter}"),
+        (_, Some((_, place))) => place.into(),
+        _ => one.into(),
     }
 }

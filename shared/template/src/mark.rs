@@ -12,10 +12,32 @@ pub fn no_echo(parameter: &str) -> String {
     format!("{OPENING}noecho:{parameter}}}}}")
 }
 
+/// Stands for a secret that the user can look up. `name` suggests a variable's name, and `place`
+/// completes "the value of …".
+pub fn withheld(name: &str, place: &str) -> String {
+    let [name, place] = [name, place].map(|text| text.replace(['{', '}'], ""));
+    format!("{OPENING}withheld:{}:{place}}}}}", name.replace(':', "_"))
+}
+
+/// The name and the place of a text that is one [`withheld`] mark and nothing else.
+pub fn as_withheld(text: &str) -> Option<(&str, &str)> {
+    only_mark(text, "withheld:")?.split_once(':')
+}
+
+/// The parameter of a text that is one [`no_echo`] mark and nothing else.
+pub fn as_no_echo(text: &str) -> Option<&str> {
+    only_mark(text, "noecho:")
+}
+
+fn only_mark<'a>(text: &'a str, service: &str) -> Option<&'a str> {
+    let inside = text.strip_prefix(OPENING)?.strip_prefix(service)?;
+    inside.strip_suffix("}}").filter(|it| !it.contains('}'))
+}
+
 /// Whether any part of the text comes from a `NoEcho` parameter or a secret.
 pub fn is_secret(text: &str) -> bool {
     text.split(OPENING).skip(1).any(|rest| {
-        ["noecho:", "secretsmanager:", "ssm-secure:"]
+        ["noecho:", "secretsmanager:", "ssm-secure:", "withheld:"]
             .iter()
             .any(|service| rest.starts_with(service))
     })
@@ -26,16 +48,19 @@ pub fn is_opaque(text: &str) -> bool {
     text.contains(OPENING)
 }
 
-/// The marks of a text, whole, without what surrounds them.
+/// Each mark of a text, whole.
+pub fn each(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let rest = &text[text.find(OPENING)?..];
+        let mark;
+        (mark, text) = rest.split_at(mark_length(rest));
+        Some(mark)
+    })
+}
+
+/// The marks of a text, without what surrounds them.
 pub(crate) fn only_marks(text: &str) -> String {
-    let mut marks = String::new();
-    let mut rest = text;
-    while let Some(start) = rest.find(OPENING) {
-        let (mark, after) = rest[start..].split_at(mark_length(&rest[start..]));
-        marks.push_str(mark);
-        rest = after;
-    }
-    marks
+    each(text).collect()
 }
 
 /// A reference can hold another mark, as when a secret's name is a `NoEcho` parameter.

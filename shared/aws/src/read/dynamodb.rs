@@ -1,3 +1,156 @@
+//! DynamoDB tables. No item is ever read.
+
+use aws_sdk_applicationautoscaling::types::ServiceNamespace;
+
 use super::prelude::*;
 
-pub const READERS: Readers = readers! {};
+pub const READERS: Readers = readers! { "AWS::DynamoDB::Table" => table };
+
+const AWS_MANAGED_KEY: &str = "alias/aws/dynamodb";
+
+async fn table(it: &Reading<'_>) -> Outcome {
+    let request = it.aws.dynamodb().describe_table().table_name(it.id);
+    let mut table = request.send().json().await?.pull("Table");
+    let arn = table["TableArn"].text().to_owned();
+    let is_on_demand = table["BillingModeSummary"]["BillingMode"] == "PAY_PER_REQUEST";
+    let key = &table["SSEDescription"];
+    let is_encrypted = !matches!(key["Status"].text(), "" | "DISABLED");
+    let key = key["KMSMasterKeyArn"].text().to_owned();
+    let (features, key_names, autoscaled) = try_join!(
+        features(it, &arn),
+        async {
+            match is_encrypted {
+                true => key_names(it, &key).await.map(Some),
+                false => Ok(None),
+            }
+        },
+        async {
+            match is_on_demand {
+                true => Ok(None),
+                false => autoscaled(it).await.map(Some),
+            }
+        },
+    )?;
+
+    if is_on_demand {
+        table.pull("ProvisionedThroughput");
+        for index in table.items_mut("GlobalSecondaryIndexes") {
+            index.pull("ProvisionedThroughput");
+        }
+    }
+    for list in ["GlobalSecondaryIndexes", "LocalSecondaryIndexes"] {
+        let indexes = table.items_mut(list);
+        indexes.sort_by(|a, b| a["IndexName"].text().cmp(b["IndexName"].text()));
+    }
+    let attributes = table.items_mut("AttributeDefinitions");
+    attributes.sort_by(|a, b| a["AttributeName"].text().cmp(b["AttributeName"].text()));
+    let mut stream_arn = table.pull("LatestStreamArn");
+    if table["StreamSpecification"]["StreamEnabled"] != true {
+        table.pull("StreamSpecification");
+        stream_arn = Value::Null;
+    }
+    let encryption = key_names.as_ref().map(|names| {
+        let is_own_key = !names.iter().any(|name| name == AWS_MANAGED_KEY);
+        json!({"SSEEnabled": true, "KMSMasterKeyId": is_own_key.then_some(&key)})
+    });
+    let replicas = table["Replicas"].items().iter();
+    let replicas: Value = replicas.map(|it| it["RegionName"].clone()).collect();
+    let class = table["TableClassSummary"]["TableClass"].clone();
+    for (name, value) in features {
+        table.put(name, value);
+    }
+    Ok(Found::new(table)
+        .with("BillingMode", is_on_demand.then_some("PAY_PER_REQUEST"))
+        .with("TableClass", class)
+        .with("SSESpecification", encryption)
+        .with("Replicas", replicas)
+        .attribute("Arn", arn)
+        .attribute("StreamArn", stream_arn)
+        .attribute("KeyNames", key_names)
+        .attribute("Autoscaled", autoscaled))
+}
+
+/// The properties that each have a call of their own. One that is off is null.
+async fn features(it: &Reading<'_>, arn: &str) -> Result<[(&'static str, Value); 5], ReadError> {
+    let dynamodb = it.aws.dynamodb();
+    let tags = |token| {
+        let request = dynamodb.list_tags_of_resource().resource_arn(arn);
+        request.set_next_token(token).send().json()
+    };
+    let expiry = dynamodb.describe_time_to_live().table_name(it.id);
+    let backups = dynamodb.describe_continuous_backups().table_name(it.id);
+    let streaming = dynamodb.describe_kinesis_streaming_destination();
+    let policy = dynamodb.get_resource_policy().resource_arn(arn);
+    let (tags, expiry, backups, streaming, policy) = try_join!(
+        json_pages("Tags", "NextToken", tags),
+        expiry.send().json(),
+        backups.send().json(),
+        streaming.table_name(it.id).send().json(),
+        policy.send().optional(&["PolicyNotFoundException"]),
+    )?;
+    let is_on =
+        |status: &Value| ["ACTIVE", "ENABLED", "ENABLING", "UPDATING"].contains(&status.text());
+    let expiry = &expiry["TimeToLiveDescription"];
+    let expiry = is_on(&expiry["TimeToLiveStatus"])
+        .then(|| json!({"AttributeName": expiry["AttributeName"], "Enabled": true}));
+    let recovery = &backups["ContinuousBackupsDescription"]["PointInTimeRecoveryDescription"];
+    let recovery = is_on(&recovery["PointInTimeRecoveryStatus"]).then(|| {
+        json!({
+            "PointInTimeRecoveryEnabled": true,
+            "RecoveryPeriodInDays": recovery["RecoveryPeriodInDays"],
+        })
+    });
+    let mut destinations = streaming["KinesisDataStreamDestinations"].items().iter();
+    let destination = destinations.find(|each| is_on(&each["DestinationStatus"]));
+    let policy = policy.and_then(|reply| reply.policy);
+    Ok([
+        ("Tags", tags.into()),
+        ("TimeToLiveSpecification", expiry.into()),
+        ("PointInTimeRecoverySpecification", recovery.into()),
+        ("KinesisStreamSpecification", json!(destination)),
+        (
+            "ResourcePolicy",
+            policy
+                .map(|text| json!({"PolicyDocument": text, "Text": text}))
+                .into(),
+        ),
+    ])
+}
+
+/// The key's ID and aliases: a template may use any of them, and DynamoDB returns the ARN.
+async fn key_names(it: &Reading<'_>, key_arn: &str) -> Result<Vec<String>, ReadError> {
+    let fetch = async {
+        let pages = it.aws.kms().list_aliases().into_paginator();
+        pages.items().send().try_collect().read().await
+    };
+    let aliases = it.aws.once("aliases of tables' keys", fetch).await?;
+    let id = last_segment(key_arn);
+    let own = aliases.iter().filter(|it| it.target_key_id() == Some(id));
+    let mut names: Vec<_> = own.filter_map(|alias| alias.alias_name.clone()).collect();
+    names.sort();
+    names.push(id.into());
+    Ok(names)
+}
+
+/// Each capacity that Auto Scaling owns, as its index (empty for the table) and its property.
+async fn autoscaled(it: &Reading<'_>) -> Result<Vec<[String; 2]>, ReadError> {
+    let fetch = async {
+        let request = it.aws.auto_scaling().describe_scalable_targets();
+        let request = request.service_namespace(ServiceNamespace::Dynamodb);
+        let pages = request.into_paginator();
+        pages.items().send().try_collect().read().await
+    };
+    let targets = it.aws.once("scalable tables", fetch).await?;
+    let table = format!("table/{}", it.id);
+    let own = targets.iter().filter_map(|target| {
+        let index = match target.resource_id().strip_prefix(&table)? {
+            "" => "",
+            rest => rest.strip_prefix("/index/")?,
+        };
+        let capacity = last_segment(target.scalable_dimension().as_str());
+        Some([index.to_owned(), capacity.to_owned()])
+    });
+    let mut own: Vec<_> = own.collect();
+    own.sort();
+    Ok(own)
+}

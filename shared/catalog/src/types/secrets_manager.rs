@@ -1,5 +1,138 @@
+//! Secrets, their rotation and their policies. A secret's value stays outside Terraform.
+
 use super::prelude::*;
 
+const SECRET: &str = "aws_secretsmanager_secret";
+const POLICY: &str = "aws_secretsmanager_secret_policy";
+const ROTATION: &str = "aws_secretsmanager_secret_rotation";
+
 pub fn types() -> Vec<ResourceType> {
-    vec![]
+    vec![
+        secret(),
+        target_attachment(),
+        rotation_schedule(),
+        resource_policy(),
+    ]
+}
+
+fn secret() -> ResourceType {
+    let replica = [text("Region"), text("KmsKeyId").assigned()];
+    let properties = [
+        text("Name").assigned(),
+        text("Description"),
+        text("KmsKeyId").default("alias/aws/secretsmanager"),
+        objects("ReplicaRegions", replica)
+            .api("ReplicationStatus")
+            .keyed_by("Region")
+            .tf("replica"),
+        template_only("SecretString"),
+        template_only("GenerateSecretString"),
+        // A secret has at most one of each, which a resource of its own usually stands for.
+        objects("Rotation", rotation_properties())
+            .shared_with_others(|secret, _| (ROTATION, secret.physical_id.into()))
+            .manual(),
+        objects("Policy", [policy("ResourcePolicy")])
+            .shared_with_others(|secret, _| (POLICY, secret.physical_id.into()))
+            .manual(),
+        tags(),
+    ];
+    ResourceType::new(
+        "AWS::SecretsManager::Secret",
+        &[SECRET, POLICY, ROTATION],
+        properties,
+    )
+    .known_by("arn")
+    .irreplaceable()
+    .reconcile(|_, declared, live| {
+        if declared["KmsKeyId"] == last_segment(live["KmsKeyId"].text()) {
+            declared.put("KmsKeyId", live["KmsKeyId"].clone());
+        }
+    })
+    .terraform(|secret| {
+        let (arn, live) = (secret.physical_id, secret.live);
+        let state_only = ["force_overwrite_replica_secret", "recovery_window_in_days"];
+        let mut drafts = vec![secret.draft().ignore_for_import(&state_only)];
+        let rotation = live["Rotation"].items().iter();
+        drafts.extend(rotation.map(|rotation| rotation_draft(arn, rotation)));
+        let policy = live["Policy"].items().iter();
+        drafts.extend(policy.map(|policy| policy_draft(arn, policy)));
+        Ok(drafts)
+    })
+}
+
+/// It wrote the database's address into the secret's value once, and is no object of its own.
+fn target_attachment() -> ResourceType {
+    ResourceType::new(
+        "AWS::SecretsManager::SecretTargetAttachment",
+        &[],
+        ["SecretId", "TargetId", "TargetType"].map(template_only),
+    )
+    .terraform(|_| Ok(Vec::new()))
+}
+
+fn rotation_properties() -> Vec<Property> {
+    let rules = [
+        number("AutomaticallyAfterDays"),
+        text("ScheduleExpression"),
+        text("Duration"),
+    ];
+    vec![
+        text("RotationLambdaARN").tf("rotation_lambda_arn"),
+        object("RotationRules", rules),
+    ]
+}
+
+fn rotation_draft(secret_arn: &str, rotation: &Value) -> Draft {
+    Draft::new(ROTATION, "", secret_arn)
+        .with("secret_id", secret_arn)
+        // The provider's default would rotate the secret on the first apply.
+        .with("rotate_immediately", false)
+        .with_all(crate::arguments::body(&rotation_properties(), rotation))
+}
+
+fn rotation_schedule() -> ResourceType {
+    let mut properties = rotation_properties();
+    properties.extend(
+        [
+            "SecretId",
+            "HostedRotationLambda",
+            "RotateImmediatelyOnUpdate",
+        ]
+        .map(template_only),
+    );
+    ResourceType::new(
+        "AWS::SecretsManager::RotationSchedule",
+        &[ROTATION],
+        properties,
+    )
+    .reconcile(|_, declared, live| {
+        // The transform that makes the function also names it.
+        if !declared["HostedRotationLambda"].is_null() {
+            live.pull("RotationLambdaARN");
+        }
+    })
+    .terraform(|rotation| {
+        let secret_arn = rotation.attribute("SecretArn");
+        Ok(vec![rotation_draft(secret_arn, rotation.live)])
+    })
+}
+
+fn policy_draft(secret_arn: &str, policy: &Value) -> Draft {
+    Draft::new(POLICY, "", secret_arn)
+        .with("secret_arn", secret_arn)
+        .with("policy", encoded(&policy["ResourcePolicy"]))
+}
+
+fn resource_policy() -> ResourceType {
+    let properties = [
+        policy("ResourcePolicy"),
+        template_only("SecretId"),
+        template_only("BlockPublicPolicy"),
+    ];
+    ResourceType::new("AWS::SecretsManager::ResourcePolicy", &[POLICY], properties).terraform(
+        |policy| {
+            let secret_arn = policy.attribute("SecretArn");
+            Ok(vec![policy_draft(secret_arn, policy.live)])
+        },
+    )
 }

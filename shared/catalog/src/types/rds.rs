@@ -1,5 +1,0 @@
-use super::prelude::*;
-
-pub fn types() -> Vec<ResourceType> {
-    vec![]
-}

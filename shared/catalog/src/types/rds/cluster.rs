@@ -1,0 +1,96 @@
+//! Aurora clusters, serverless or provisioned, and Multi-AZ clusters.
+
+use super::{CLUSTER, CLUSTER_PARAMETER_GROUP, database, prelude::*};
+
+const ROLE_ASSOCIATION: &str = "aws_rds_cluster_role_association";
+const ORIGINS: &[&str] = &[
+    "SnapshotIdentifier",
+    "SourceDBClusterIdentifier",
+    "ReplicationSourceIdentifier",
+    "GlobalClusterIdentifier",
+];
+
+pub fn cluster() -> ResourceType {
+    let written = &[CLUSTER, ROLE_ASSOCIATION];
+    ResourceType::new("AWS::RDS::DBCluster", written, properties())
+        .irreplaceable()
+        .reconcile(|_, declared, live| database::reconcile(declared, live, ORIGINS))
+        .terraform(terraform)
+}
+
+fn properties() -> Vec<Property> {
+    let serverless_v1 = [
+        flag("AutoPause").default(true),
+        number("MinCapacity").assigned(),
+        number("MaxCapacity").assigned(),
+        number("SecondsUntilAutoPause").assigned(),
+        number("SecondsBeforeTimeout").default(300),
+        text("TimeoutAction").default("RollbackCapacityChange"),
+    ];
+    let serverless_v2 = [
+        number("MinCapacity"),
+        number("MaxCapacity"),
+        number("SecondsUntilAutoPause").assigned(),
+    ];
+    let mut properties = vec![
+        text("DBClusterIdentifier")
+            .any_case()
+            .assigned()
+            .tf("cluster_identifier"),
+        text("DatabaseName").assigned(),
+        text("EngineMode").default("provisioned"),
+    ];
+    properties.extend(database::properties());
+    properties.extend([
+        text("DBClusterParameterGroupName")
+            .any_case()
+            .assigned()
+            .names(CLUSTER_PARAMETER_GROUP),
+        texts("VpcSecurityGroupIds").assigned(),
+        text("DBClusterInstanceClass"),
+        text("StorageType").default("aurora"),
+        number("AllocatedStorage").assigned(),
+        number("BacktrackWindow").default(0),
+        text("PreferredBackupWindow").assigned(),
+        text("PreferredMaintenanceWindow").any_case().assigned(),
+        flag("EnableHttpEndpoint"),
+        flag("PerformanceInsightsEnabled"),
+        text("GlobalClusterIdentifier").any_case(),
+        // RDS sets it for the secondary cluster of a global database.
+        text("ReplicationSourceIdentifier").assigned(),
+        // The provider does not read these back, and leaves them alone.
+        flag("EnableGlobalWriteForwarding").manual(),
+        flag("EnableLocalWriteForwarding").manual(),
+        flag("PubliclyAccessible").assigned().manual(),
+        object("ScalingConfiguration", serverless_v1),
+        object("ServerlessV2ScalingConfiguration", serverless_v2)
+            .tf("serverlessv2_scaling_configuration"),
+        // RDS adds zones until there are three, and a different list replaces the cluster.
+        template_only("AvailabilityZones"),
+        template_only("DBInstanceParameterGroupName"),
+        template_only("SnapshotIdentifier"),
+        template_only("SourceDBClusterIdentifier"),
+        template_only("RestoreToTime"),
+        template_only("RestoreType"),
+        tags(),
+    ]);
+    properties
+}
+
+fn terraform(cluster: &Source) -> Result<Vec<Draft>, Problem> {
+    let id = cluster.live["DBClusterIdentifier"].text();
+    let draft = cluster
+        .draft()
+        .id(id)
+        .expose("cluster_identifier", id)
+        .expose("endpoint", cluster.attribute("Endpoint.Address"))
+        .expose("reader_endpoint", cluster.attribute("ReadEndpoint.Address"))
+        .ignore_for_import(&[
+            "enable_global_write_forwarding",
+            "enable_local_write_forwarding",
+        ]);
+    let draft = database::complete(cluster, draft, "master_username");
+    let roles =
+        database::role_associations(cluster, &draft, ROLE_ASSOCIATION, "db_cluster_identifier");
+    Ok([draft].into_iter().chain(roles).collect())
+}

@@ -1,0 +1,144 @@
+//! What clusters and instances have in common.
+
+use handover_template::mark;
+
+use super::{SUBNET_GROUP, prelude::*};
+
+pub fn properties() -> Vec<Property> {
+    let role = [text("RoleArn"), text("FeatureName")];
+    vec![
+        text("Engine").any_case().assigned(),
+        text("EngineVersion").aws_managed(),
+        // `reconcile` sets it.
+        text("MajorEngineVersion").assigned().manual(),
+        text("EngineLifecycleSupport").assigned(),
+        text("DBSubnetGroupName")
+            .any_case()
+            .assigned()
+            .names(SUBNET_GROUP),
+        number("Port").assigned(),
+        text("NetworkType").default("IPV4"),
+        flag("StorageEncrypted").assigned(),
+        text("KmsKeyId").assigned(),
+        number("Iops").assigned(),
+        number("BackupRetentionPeriod").default(1),
+        flag("CopyTagsToSnapshot"),
+        flag("DeletionProtection").protection(),
+        flag("AutoMinorVersionUpgrade").default(true),
+        flag("EnableIAMDatabaseAuthentication").tf("iam_database_authentication_enabled"),
+        texts("EnableCloudwatchLogsExports").tf("enabled_cloudwatch_logs_exports"),
+        number("MonitoringInterval").default(0),
+        text("MonitoringRoleArn"),
+        text("DatabaseInsightsMode").default("standard"),
+        text("PerformanceInsightsKmsKeyId").assigned(),
+        number("PerformanceInsightsRetentionPeriod").default(7),
+        text("Domain"),
+        text("DomainIAMRoleName").tf("domain_iam_role_name"),
+        objects("AssociatedRoles", role).manual(),
+        // The provider does not read it back, so writing it would modify the database.
+        flag("ManageMasterUserPassword").manual(),
+        // Changes that wait for the maintenance window. Terraform would then undo them.
+        texts("PendingChanges").manual(),
+        // It cannot change, and Copilot takes it from a secret.
+        template_only("MasterUsername"),
+        template_only("MasterUserPassword"),
+        template_only("MasterUserSecret"),
+        template_only("DeleteAutomatedBackups"),
+        template_only("SourceRegion"),
+        template_only("UseLatestRestorableTime"),
+    ]
+}
+
+/// `origins` are the properties that make a database from another, whose settings it then has.
+pub fn reconcile(declared: &mut Value, live: &mut Value, origins: &[&str]) {
+    for side in [&mut *declared, &mut *live] {
+        let major = major_version(side["EngineVersion"].text());
+        side.put("MajorEngineVersion", major);
+    }
+    // Neither key can change, and a template may name one by its ID or an alias.
+    declared.pull("KmsKeyId");
+    declared.pull("PerformanceInsightsKmsKeyId");
+    if origins.iter().any(|origin| !declared[origin].is_blank()) {
+        for inherited in [
+            "BackupRetentionPeriod",
+            "AutoMinorVersionUpgrade",
+            "MaxAllocatedStorage",
+            "ManageMasterUserPassword",
+        ] {
+            if declared[inherited].is_null() {
+                live.pull(inherited);
+            }
+        }
+        for ignored in ["DBName", "DatabaseName", "StorageEncrypted"] {
+            declared.pull(ignored);
+        }
+    }
+}
+
+/// From 10 on, PostgreSQL's major version is one number. Every other engine here has two, or
+/// changes its first with each major version.
+fn major_version(version: &str) -> Option<String> {
+    let mut parts = version.split('.');
+    let first: u32 = parts.next()?.parse().ok()?;
+    match first {
+        10.. => Some(first.to_string()),
+        _ => Some(format!("{first}.{}", parts.next()?)),
+    }
+}
+
+/// Completes a cluster or a stand-alone instance. `username` is that argument's name.
+pub fn complete(database: &Source, mut draft: Draft, username: &str) -> Draft {
+    let name = database.declared["MasterUsername"].as_str();
+    let name = name.filter(|name| !name.is_empty() && !mark::is_opaque(name));
+    // A database made from a snapshot has that snapshot's user, whatever the template says.
+    let mut snapshots = ["SnapshotIdentifier", "DBSnapshotIdentifier"].iter();
+    let is_restored = snapshots.any(|origin| !database.declared[origin].is_blank());
+    if database.live["AutoMinorVersionUpgrade"] != false {
+        // AWS owns the minor version, and Terraform would try to downgrade it.
+        draft = draft.ignore(&["engine_version"]);
+    }
+    let final_snapshot = format!("{}-final", draft.import_id);
+    draft
+        .with(username, name.filter(|_| !is_restored))
+        .with("skip_final_snapshot", false)
+        .with("final_snapshot_identifier", final_snapshot)
+        .ignore_for_import(&["skip_final_snapshot", "final_snapshot_identifier"])
+}
+
+/// One resource for each IAM role that the database may use. `argument` names the database.
+pub fn role_associations(
+    database: &Source,
+    owner: &Draft,
+    terraform_type: &'static str,
+    argument: &str,
+) -> Vec<Draft> {
+    let association = |role: &Value| {
+        let (id, arn) = (&owner.import_id, role["RoleArn"].text());
+        let suffix = database.without_stack_name(last_segment(arn));
+        Draft::new(terraform_type, suffix, format!("{id},{arn}"))
+            .with(argument, Expr::link(owner.terraform_type, id))
+            .with_all(database.body_of("AssociatedRoles", role))
+    };
+    let roles = database.live["AssociatedRoles"].items();
+    roles.iter().map(association).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::major_version;
+
+    #[test]
+    fn each_engine_has_its_major_version() {
+        for (version, major) in [
+            ("15.6", Some("15")),
+            ("15", Some("15")),
+            ("9.6.22", Some("9.6")),
+            ("8.0.mysql_aurora.3.02.0", Some("8.0")),
+            ("8.4.3", Some("8.4")),
+            ("", None),
+            ("{{resolve:ssm:version}}", None),
+        ] {
+            assert_eq!(major_version(version).as_deref(), major, "{version}");
+        }
+    }
+}
