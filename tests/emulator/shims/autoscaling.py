@@ -19,6 +19,7 @@ _SUSPENSIONS = ("DynamicScalingIn", "DynamicScalingOut", "ScheduledScaling")
 
 _targets: dict[str, Json] = {}  # by "resource|dimension|namespace", CloudFormation's physical ID
 _policies: dict[tuple[str, str], Json] = {}  # by target key and policy name
+_actions: dict[tuple[str, str], Json] = {}  # by target key and action name
 _tags: dict[str, Json] = {}
 
 
@@ -46,8 +47,9 @@ def _register(request: Json) -> Json:
 def _deregister(request: Json) -> None:
     key = _registered_key(request)
     del _tags[_targets.pop(key)["ScalableTargetARN"]]
-    for policy in [policy for policy in _policies if policy[0] == key]:
-        del _policies[policy]
+    for records in (_policies, _actions):
+        for own in [each for each in records if each[0] == key]:
+            del records[own]
 
 
 def _put_policy(request: Json) -> Json:
@@ -66,9 +68,20 @@ def _delete_policy(request: Json) -> None:
         raise ApiError("ObjectNotFoundException", f"No scaling policy {request['PolicyName']}")
 
 
+def _put_action(request: Json) -> None:
+    key = (_registered_key(request), request["ScheduledActionName"])
+    arn = (
+        f"arn:aws:autoscaling:{REGION}:{ACCOUNT}:scheduledAction:{uuid.uuid4()}:resource/"
+        "{ServiceNamespace}/{ResourceId}:scheduledActionName/{ScheduledActionName}"
+    ).format(**request)
+    action = _actions.setdefault(key, {"ScheduledActionARN": arn, "CreationTime": time.time()})
+    action |= request
+
+
 def _page(name: str, records: dict[Any, Json], request: Json) -> Json:
     filters = {part: [request[part]] for part in _TARGET_KEY if part in request}
-    filters |= {f: request[f"{f}s"] for f in ("ResourceId", "PolicyName") if request.get(f"{f}s")}
+    named = ("ResourceId", "PolicyName", "ScheduledActionName")
+    filters |= {f: request[f"{f}s"] for f in named if request.get(f"{f}s")}
     found = [r for r in records.values() if all(r[f] in ok for f, ok in filters.items())]
     start = int(request.get("NextToken", 0))
     end = start + request.get("MaxResults", _PAGE_SIZE)
@@ -93,7 +106,8 @@ json_services["AnyScaleFrontendService"] = {
     "PutScalingPolicy": _put_policy,
     "DeleteScalingPolicy": _delete_policy,
     "DescribeScalingPolicies": lambda request: _page("ScalingPolicies", _policies, request),
-    "DescribeScheduledActions": lambda _: {"ScheduledActions": []},
+    "PutScheduledAction": _put_action,
+    "DescribeScheduledActions": lambda request: _page("ScheduledActions", _actions, request),
     "ListTagsForResource": lambda request: {"Tags": _tags_of(request)},
     "TagResource": lambda request: _tags_of(request).update(request["Tags"]),
     "UntagResource": _untag,
@@ -119,6 +133,8 @@ def _caller(operation: str) -> Function:
 )
 def _create_target(_logical_id: str, properties: Json, _stack: str) -> Created:
     _caller("RegisterScalableTarget")(None, properties)
+    for action in properties.get("ScheduledActions", []):
+        _caller("PutScheduledAction")(None, properties | action)
     return _key(properties), {"Id": _key(properties)}
 
 

@@ -12,6 +12,9 @@ _SERVICE_ROLE = (
     f"arn:aws:iam::{ACCOUNT}:role/aws-service-role/ecs.amazonaws.com/AWSServiceRoleForECS"
 )
 _CONTAINER_LISTS = ("portMappings", "environment", "mountPoints", "volumesFrom", "systemControls")
+_CONNECT = "serviceConnectConfiguration"
+
+_connect_settings: dict[str, Json] = {}  # by the service's ARN
 
 generates_name("AWS::ECS::Cluster", "ClusterName")
 
@@ -67,9 +70,38 @@ def _create_with_defaults(original: Function, request: Json) -> Response:
             service["deploymentConfiguration"].setdefault(key, value)
         deployment = service["deployments"][0]
         deployment["networkConfiguration"] = request.get("networkConfiguration")
-        if request.get("serviceConnectConfiguration", {}).get("enabled"):
-            deployment["serviceConnectConfiguration"] = request["serviceConnectConfiguration"]
+        _connect_settings[made["serviceArn"]] = request.get(_CONNECT, {})
+        if request.get(_CONNECT, {}).get("enabled"):
+            deployment[_CONNECT] = request[_CONNECT]
     return response
+
+
+@wraps(ecs, "_update_service")
+def _update_deployment(original: Function, request: Json) -> Response:
+    """A new deployment has the Service Connect settings of the last, unless others are given."""
+    response = original(request)
+    if response[0] == 200:
+        arn = json.loads(response[2])["service"]["serviceArn"]
+        service = ecs._services[arn.partition("/")[2]]
+        primary = service["deployments"][0]
+        connect = request.get(_CONNECT) or _connect_settings.get(arn, {})
+        _connect_settings[arn] = connect
+        primary.pop(_CONNECT, None)
+        if connect.get("enabled"):
+            primary[_CONNECT] = connect
+        kept = ("propagateTags", "enableECSManagedTags", "serviceRegistries")
+        service |= {key: request[key] for key in kept if key in request}
+    return response
+
+
+@wraps(servicediscovery, "_update_service")
+def _update_discovery_service(original: Function, request: Json) -> Response:
+    """An update can change only the records of DnsConfig."""
+    change = request.get("Service", {})
+    if "DnsConfig" in change and request.get("Id") in servicediscovery._services:
+        known = servicediscovery._services[request["Id"]]["DnsConfig"]
+        change["DnsConfig"] = known | change["DnsConfig"]
+    return original(request)
 
 
 @wraps(servicediscovery, "_create_service")

@@ -1,4 +1,4 @@
-"""Load balancing: default attributes, forward actions, network load balancers, SNI certificates."""
+"""Load balancing: default attributes, network load balancers, SNI certificates."""
 
 import functools
 from typing import Any
@@ -48,6 +48,11 @@ _ATTRIBUTES_BY_BALANCER_TYPE = {
         "load_balancing.cross_zone.enabled": "false",
     },
 }
+_LISTENER_ATTRIBUTES = {
+    "HTTP": {"routing.http.response.server.enabled": "true"},
+    "HTTPS": {"routing.http.response.server.enabled": "true"},
+    "TCP": {"tcp.idle_timeout.seconds": "350"},
+}
 _GROUP_ATTRIBUTES = {
     "deregistration_delay.timeout_seconds": "300",
     "load_balancing.cross_zone.enabled": "use_load_balancer_configuration",
@@ -70,6 +75,8 @@ _NETWORK_GROUP_ATTRIBUTES = {
     "deregistration_delay.connection_termination.enabled": "false",
     "proxy_protocol_v2.enabled": "false",
     "stickiness.type": "source_ip",
+    "target_health_state.unhealthy.connection_termination.enabled": "true",
+    "target_health_state.unhealthy.draining_interval_seconds": "0",
 }
 
 _extra_certificates: dict[str, list[str]] = {}
@@ -102,7 +109,20 @@ def _create_balancer(logical_id: str, properties: Json, stack: str) -> Created:
 def _place_listener(arn: str, properties: Json, attributes: Json) -> str:
     if ":loadbalancer/net/" in properties["LoadBalancerArn"]:
         arn = attributes["ListenerArn"] = _as_network(arn, "ListenerArn", alb._listeners)
+    defaults = _LISTENER_ATTRIBUTES.get(properties.get("Protocol", ""), {})
+    alb._listener_attrs[arn] = _attributes(defaults, properties.get("ListenerAttributes"))
+    if policy := properties.get("AlpnPolicy"):
+        alb._listeners[arn]["AlpnPolicy"] = policy
     return arn
+
+
+@wraps(alb, "_listener_xml")
+def _listener_xml(original: Function, listener: Json) -> str:
+    """An HTTPS listener reports that mutual TLS is off."""
+    mutual = {"Mode": "off"} if listener["Protocol"] == "HTTPS" else None
+    more = {"AlpnPolicy": listener.get("AlpnPolicy"), "MutualAuthentication": mutual}
+    end = _member("Listener", more).removeprefix("<member>")
+    return original(listener).removesuffix("</member>") + end
 
 
 def _as_network(arn: str, field: str, store: Any) -> str:
@@ -131,7 +151,8 @@ def _describe_reservation(_request: Json) -> Json:
 
 
 @amends(f"{_TYPE}TargetGroup")
-def _complete_group(arn: str, properties: Json, _attributes_out: Json) -> None:
+def _complete_group(arn: str, properties: Json, attributes: Json) -> None:
+    attributes["TargetGroupFullName"] = arn.rpartition(":")[2]  # with its `targetgroup/`
     group = alb._tgs[arn]
     if group["Protocol"] in ("HTTP", "HTTPS"):
         defaults = _HTTP_GROUP_ATTRIBUTES
@@ -151,18 +172,6 @@ def _complete_group(arn: str, properties: Json, _attributes_out: Json) -> None:
 @wraps(alb, "_tg_xml")
 def _group_xml(_original: Function, group: Json) -> str:
     return _member("TargetGroup", {"IpAddressType": "ipv4"} | group)
-
-
-@wraps(alb, "_action_xml")
-def _action_xml(original: Function, rule_action: Json) -> str:
-    """A forward action comes back with both TargetGroupArn and ForwardConfig."""
-    if rule_action["Type"] != "forward":
-        return original(rule_action)
-    forward = {
-        "TargetGroups": [{"TargetGroupArn": rule_action["TargetGroupArn"], "Weight": 1}],
-        "TargetGroupStickinessConfig": {"Enabled": False},
-    }
-    return _member("Action", rule_action | {"ForwardConfig": forward})
 
 
 @amends(f"{_TYPE}ListenerRule", tagged=True)
