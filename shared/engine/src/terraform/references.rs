@@ -49,7 +49,7 @@ pub fn link(resources: &mut [Planned], ci_owns_revisions: bool) {
                 let names_revision = linker
                     .targets(index, leaf)
                     .any(|t| types[t] == TASK_DEFINITION);
-                if revisions_only && names_revision {
+                if revisions_only && (names_revision || holds_revision_arn(leaf)) {
                     follows_revision.insert(argument.to_owned());
                 }
                 if names_revision || !revisions_only {
@@ -62,6 +62,18 @@ pub fn link(resources: &mut [Planned], ci_owns_revisions: bool) {
             }
         }
     }
+}
+
+/// Also finds a revision that is not imported, such as one that CI has already moved a job to.
+fn holds_revision_arn(leaf: &Expr) -> bool {
+    let Expr::Text(text) = leaf else {
+        return false;
+    };
+    text.split(":task-definition/").skip(1).any(|rest| {
+        let is_family = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+        let number = rest.trim_start_matches(is_family).strip_prefix(':');
+        number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+    })
 }
 
 impl Linker {
