@@ -88,6 +88,12 @@ codes! {
     RecordOwnedElsewhere "record-owned-elsewhere" Warning
         "A DNS record also serves another environment, or points at another target. It is left out of this Terraform, so that it never has two owners."
         "Keep the record. If the message names an environment, that environment's bundle imports it. Otherwise manage it with its target."
+    NotImportable "not-importable" Warning
+        "The AWS provider cannot import a part of a resource, such as a scheduled scaling action. It is retained and keeps working."
+        "Manage it by hand. Or, after the teardown, write it in Terraform under the same name and apply."
+    RevisionNotFollowed "revision-not-followed" Warning
+        "A service runs another task definition revision than its stack's. The Terraform names that revision, so the image variable does not roll the service."
+        "If CI releases it, run again with `--revisions ci`. Otherwise deploy once with Copilot, or point `task_definition` at the imported definition after the teardown."
     SecretVariable "secret-variable" Warning
         "Terraform needs a secret value that handover never stores."
         "Set the named variable, for example as `TF_VAR_<name>`, to the deployed value before you plan."

@@ -1,6 +1,6 @@
 //! ECS services.
 
-use handover_model::Revisions;
+use handover_model::{Code, Live, Revisions};
 
 use super::{prelude::*, task_definition::revision};
 
@@ -10,7 +10,12 @@ const TASK_DEFINITION: &str = "TaskDefinition";
 
 pub fn types() -> Vec<ResourceType> {
     let service = ResourceType::new("AWS::ECS::Service", &["aws_ecs_service"], properties());
-    vec![service.reconcile(reconcile).terraform(terraform)]
+    vec![
+        service
+            .reconcile(reconcile)
+            .remark(warn_of_other_revision)
+            .terraform(terraform),
+    ]
 }
 
 fn properties() -> Vec<Property> {
@@ -197,6 +202,25 @@ fn configured_revision<'a>(service: &Source<'a>) -> &'a str {
     }
 }
 
+/// Whether the revision is one that the service's own stack made, and is still registered.
+fn is_imported(service: &Source, wanted: &str) -> bool {
+    let mut records = service.stack.resources.iter();
+    records.any(|record| revision(&record.physical_id) == wanted && record.live != Live::Missing)
+}
+
+fn warn_of_other_revision(service: &Source) -> Vec<Problem> {
+    let declared = revision(service.declared[TASK_DEFINITION].text());
+    let live = revision(service.live[TASK_DEFINITION].text());
+    if ci_owns_revisions(service) || declared == live || !is_imported(service, declared) {
+        return Vec::new();
+    }
+    vec![Problem {
+        code: Code::RevisionNotFollowed,
+        path: TASK_DEFINITION.into(),
+        reason: format!("is {live}, and the image variable belongs to {declared}"),
+    }]
+}
+
 fn reconcile(service: &Source, declared: &mut Value, live: &mut Value) {
     let mut accept = |name: &str, is_same: &dyn Fn(&str) -> bool| {
         if is_same(declared[name].text()) {
@@ -255,7 +279,9 @@ fn terraform(service: &Source) -> Result<Vec<Draft>, Problem> {
     require_rolling_deployments(live)?;
     let name = live["ServiceName"].text();
     // An import reads `family:revision`, so the ARN would plan an update.
-    let revision = Expr::link("aws_ecs_task_definition", configured_revision(service));
+    let configured = Some(configured_revision(service)).filter(|it| is_imported(service, it));
+    let revision = configured.unwrap_or(revision(live[TASK_DEFINITION].text()));
+    let revision = Expr::link("aws_ecs_task_definition", revision);
     let mut draft = service
         .draft()
         .id(format!("{}/{name}", last_segment(live["Cluster"].text())))

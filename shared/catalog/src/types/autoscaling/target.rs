@@ -1,16 +1,18 @@
 //! Scalable targets and their scheduled actions.
 
-use super::{TARGET, key_properties, policy, target_id};
-use crate::{arguments::body, types::prelude::*};
+use handover_model::Code;
 
-const ACTION: &str = "aws_appautoscaling_scheduled_action";
+use super::{TARGET, key_properties, policy, target_id};
+use crate::types::prelude::*;
+
 const ACTIONS: &str = "ScheduledActions";
 const LIMITS: [&str; 2] = ["MinCapacity", "MaxCapacity"];
 
 pub fn declare() -> ResourceType {
     let name = "AWS::ApplicationAutoScaling::ScalableTarget";
-    ResourceType::new(name, &[TARGET, ACTION, policy::POLICY], properties())
+    ResourceType::new(name, &[TARGET, policy::POLICY], properties())
         .reconcile(reconcile)
+        .remark(name_scheduled_actions)
         .terraform(terraform)
 }
 
@@ -21,7 +23,7 @@ fn properties() -> Vec<Property> {
         flag("ScheduledScalingSuspended"),
     ];
     let action = [
-        text("ScheduledActionName").tf("name"),
+        text("ScheduledActionName"),
         text("Schedule"),
         text("Timezone").default("UTC"),
         text("StartTime"),
@@ -67,6 +69,15 @@ fn reconcile(_: &Source, declared: &mut Value, live: &mut Value) {
     }
 }
 
+fn name_scheduled_actions(target: &Source) -> Vec<Problem> {
+    let remark = |action: &Value| Problem {
+        code: Code::NotImportable,
+        path: format!("{ACTIONS}[{}]", action["ScheduledActionName"].text()),
+        reason: "stays outside Terraform, which cannot import a scheduled action".into(),
+    };
+    target.live[ACTIONS].items().iter().map(remark).collect()
+}
+
 fn terraform(target: &Source) -> Result<Vec<Draft>, Problem> {
     let (live, id) = (target.live, target_id(target.live));
     let resource = live["ResourceId"].text();
@@ -84,14 +95,6 @@ fn terraform(target: &Source) -> Result<Vec<Draft>, Problem> {
         }
     }
     let mut drafts = vec![draft];
-    for action in live[ACTIONS].items() {
-        let name = action["ScheduledActionName"].text();
-        drafts.push(
-            Draft::new(ACTION, name, format!("{id}/{name}"))
-                .with_all(body(&key_properties(), live))
-                .with_all(target.body_of(ACTIONS, action)),
-        );
-    }
     for added in live["Policies"].items() {
         let draft = Draft::new(policy::POLICY, added["PolicyName"].text(), "");
         drafts.push(policy::complete(
