@@ -4,6 +4,7 @@ import json
 import re
 
 from e2e.drift import services as drift
+from e2e.drift.services import describe_service
 from harness import add_resources, replace
 from harness.bundle import describe
 
@@ -78,11 +79,6 @@ def block(bundle, address):
     return " ".join(found[0].split())
 
 
-def describe_service(account, arn):
-    found = account["ecs"].describe_services(cluster=arn.split("/")[1], services=[arn])
-    return found["services"][0]
-
-
 def definition(account, arn):
     return account["ecs"].describe_task_definition(taskDefinition=arn)["taskDefinition"]
 
@@ -130,8 +126,10 @@ def test_services_import_purely_and_then_roll_to_a_new_image(account, handover, 
         "aws_lb_listener.prod_internal_load_balancer_port_8080",
         "aws_lb_listener_rule.prod_http_listener_priority_777",
         "aws_appautoscaling_policy.prod_web_auto_scaling_target_memory",
-        "aws_appautoscaling_scheduled_action.prod_web_auto_scaling_target_night",
     } <= imported
+    assert [each["path"] for each in bundle.findings("not-importable")] == [
+        "ScheduledActions[night]"
+    ]
 
     web = block(bundle, "aws_ecs_service.prod_web_service")
     assert "service_connect_configuration { enabled = true" in web
@@ -159,7 +157,7 @@ def test_services_import_purely_and_then_roll_to_a_new_image(account, handover, 
     handover("verify", "plan", plan.path, "--bundle", bundle.path, "--phase", "steady")
 
     # The runbook's last apply, and then a release.
-    for override in workspace.directory.glob("*import*override.tf"):
+    for override in workspace.directory.glob("*.import_override.tf"):
         override.unlink()
     workspace.run("apply", "-auto-approve")
     workspace.run("apply", "-auto-approve", f"-var=prod_web_image={NEW_IMAGE}")
@@ -196,8 +194,11 @@ def test_in_two_steps_on_an_imported_network_with_revisions_left_to_ci(
     before = handover.run("--revisions=ci", out="before")
     release_from_ci(account, service, NEW_IMAGE)
 
-    (finding,) = handover.run(out="terraform-owns").blockers
-    assert (finding["code"], finding["path"]) == ("drift", "TaskDefinition")
+    findings = handover.run(out="terraform-owns").findings(logical_id="Service")
+    assert {(each["code"], each["path"]) for each in findings} == {
+        ("drift", "TaskDefinition"),
+        ("revision-not-followed", "TaskDefinition"),
+    }
 
     part = handover.run("--revisions=ci", "--keep=api", out="part")
     assert part.verdict == "partial"
@@ -225,6 +226,21 @@ def test_in_two_steps_on_an_imported_network_with_revisions_left_to_ci(
     assert list(plan.changes) == [WEB_TASK], str(plan)
     assert len(plan.imports) == len(whole.manifest["imports"]) - len(part.manifest["imports"])
     assert describe_service(account, service)["taskDefinition"] == latest
+
+
+def test_a_job_that_ci_has_already_moved_is_left_to_ci(account, handover):
+    account.deploy("report")
+    machine = account.physical_id("shop-prod-report/StateMachine")
+    first = account.physical_id("shop-prod-report/TaskDefinition")
+    text = account["stepfunctions"].describe_state_machine(stateMachineArn=machine)["definition"]
+    moved = text.replace(first, f"{first.rpartition(':')[0]}:2")
+    assert moved != text
+    account["stepfunctions"].update_state_machine(stateMachineArn=machine, definition=moved)
+
+    bundle = handover.run("--revisions=ci", "--accept-drift=shop-prod-report/StateMachine")
+    bundle.assert_ready()
+    (address,) = bundle.addresses("shop-prod-report/StateMachine")
+    assert "ignore_changes = [definition]" in block(bundle, address)
 
 
 SECRET_RULE = """

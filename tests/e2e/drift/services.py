@@ -2,6 +2,7 @@
 
 import json
 
+from emulator.kinds import Json
 from harness import Account
 from harness.drift import MISSING, Edit
 
@@ -25,6 +26,11 @@ def deploy(account: Account) -> None:
     )
 
 
+def describe_service(account: Account, arn: str) -> Json:
+    found = account["ecs"].describe_services(cluster=arn.split("/")[1], services=[arn])
+    return found["services"][0]
+
+
 def update_service(account: Account, arn: str, **changes: object) -> None:
     account["ecs"].update_service(cluster=arn.split("/")[1], service=arn, **changes)
 
@@ -43,10 +49,7 @@ def scale_as_aws_does(account: Account, arn: str) -> None:
 
 
 def report_namespace_by_arn(account: Account, arn: str) -> None:
-    (service,) = account["ecs"].describe_services(cluster=arn.split("/")[1], services=[arn])[
-        "services"
-    ]
-    connect = service["deployments"][0]["serviceConnectConfiguration"]
+    connect = describe_service(account, arn)["deployments"][0]["serviceConnectConfiguration"]
     (namespace,) = account["servicediscovery"].list_namespaces()["Namespaces"]
     update_service(
         account, arn, serviceConnectConfiguration=connect | {"namespace": namespace["Arn"]}
@@ -58,13 +61,9 @@ def join_service_connect(account: Account, arn: str) -> None:
 
 
 def stop_rolling_back(account: Account, arn: str) -> None:
-    breaker = {"enable": True, "rollback": False}
-    alarms = {"enable": False, "rollback": True, "alarmNames": []}
-    update_service(
-        account,
-        arn,
-        deploymentConfiguration={"deploymentCircuitBreaker": breaker, "alarms": alarms},
-    )
+    configuration = describe_service(account, arn)["deploymentConfiguration"]
+    configuration["deploymentCircuitBreaker"]["rollback"] = False
+    update_service(account, arn, deploymentConfiguration=configuration)
 
 
 def lengthen_records(account: Account, service_id: str) -> None:
