@@ -1,5 +1,6 @@
 """Addons that people write: caches, APIs, web ACLs, search, dashboards, schedules, log filters."""
 
+import base64
 import re
 
 from e2e.drift import addons as sample
@@ -19,6 +20,13 @@ def address_of(bundle, selector):
     return found
 
 
+def secrets(bundle):
+    """The one variable to set: the text that a firewall rule searches for."""
+    [warning] = bundle.findings("secret-variable")
+    assert warning["logical_id"] == "Firewall"
+    return dict.fromkeys(re.findall(r"variable (\w+)", warning["message"]), sample.TOKEN)
+
+
 def planned(plan, bundle, selector):
     address = address_of(bundle, selector)
     [found] = [each for each in plan.json["resource_changes"] if each["address"] == address]
@@ -29,7 +37,7 @@ def test_addons_are_handed_off(account, handover, terraform):
     sample.deploy(account)
     bundle = handover.run()
     bundle.assert_ready()
-    assert not bundle.findings("value-not-compared", "secret-variable")
+    assert not bundle.findings("value-not-compared")
     for argument in (
         r"api_id += aws_apigatewayv2_api\.",
         r'target += "integrations/\$\{aws_apigatewayv2_integration\.',
@@ -44,7 +52,7 @@ def test_addons_are_handed_off(account, handover, terraform):
         assert re.search(argument, bundle.hcl), argument
 
     workspace = terraform(bundle)
-    plan = workspace.assert_pure_import()
+    plan = workspace.assert_pure_import(secrets(bundle))
     assert {address_of(bundle, edit.selector) for edit in sample.EDITS} <= set(plan.imports)
     handover("verify", "plan", plan.path, "--bundle", bundle.path, "--phase", "import")
 
@@ -55,14 +63,15 @@ def test_addons_are_handed_off(account, handover, terraform):
         group = planned(plan, bundle, f"{ENV}/{name}")
         assert not group["auth_token"] and not group["auth_token_update_strategy"]
     assert "auth_token" not in bundle.hcl and "master_user" not in bundle.hcl
-    assert not [name for name, data in bundle.files().items() if sample.TOKEN.encode() in data]
+    for token in (sample.TOKEN.encode(), base64.b64encode(sample.TOKEN.encode())):
+        assert not [name for name, data in bundle.files().items() if token in data]
 
     account.calls(reset=True)
     workspace.apply()
     assert not [call for call in account.calls()["operations"] if ":Modify" in call]
-    account.patch(bundle.retain).assert_only_policies()
+    handover("retain", "--bundle", bundle.path, "--yes")
     account.teardown("prod").assert_nothing_lost()
-    workspace.assert_empty()
+    workspace.assert_empty(secrets(bundle))
 
 
 def test_accepted_drift_is_imported_as_it_is(account, handover, terraform):
@@ -73,7 +82,7 @@ def test_accepted_drift_is_imported_as_it_is(account, handover, terraform):
     selectors = sorted({edit.selector for edit in edits})
     bundle = handover.run(*(part for name in selectors for part in ("--accept-drift", name)))
     bundle.assert_ready()
-    plan = terraform(bundle).assert_pure_import()
+    plan = terraform(bundle).assert_pure_import(secrets(bundle))
     assert planned(plan, bundle, f"{ENV}/Sessions")["node_type"] == "cache.t4g.medium"
 
 

@@ -8,13 +8,13 @@ from harness import Account
 from harness.drift import MISSING, Edit
 from harness.locations import SAMPLE
 
-TOKEN = "planted-cache-token-0123456789"
+TOKEN = "planted-addon-token-0123456789"
 ENV_STACK, JOB = "shop-prod", "shop-prod-report"
 Change = Callable[[Account, str], object]
 
 
 def deploy(account: Account) -> None:
-    account["secretsmanager"].create_secret(Name="cache-token", SecretString=TOKEN)
+    account["secretsmanager"].create_secret(Name="addon-token", SecretString=TOKEN)
     account.deploy(
         "report",
         addons={"report": ["http-api", "firewall", "operations"]},
@@ -73,9 +73,13 @@ def loosen_rules(account: Account, physical_id: str) -> None:
     edit_rules(account, physical_id, loosen)
 
 
-def empty_ip_set(account: Account, physical_id: str) -> None:
-    token = account["wafv2"].get_ip_set(**waf_key(physical_id))["LockToken"]
-    account["wafv2"].update_ip_set(**waf_key(physical_id), Addresses=[], LockToken=token)
+def set_addresses(*addresses: str) -> Change:
+    def change(account: Account, physical_id: str) -> object:
+        key = waf_key(physical_id)
+        token = account["wafv2"].get_ip_set(**key)["LockToken"]
+        return account["wafv2"].update_ip_set(**key, Addresses=addresses, LockToken=token)
+
+    return change
 
 
 def disassociate(account: Account, physical_id: str) -> None:
@@ -206,7 +210,8 @@ EDITS = [
         "Rules[bots]",
         "Rules[rate].Statement.RateBasedStatement.Limit",
     ),
-    Edit("AWS::WAFv2::IPSet", f"{JOB}/Office", empty_ip_set, "Addresses"),
+    Edit("AWS::WAFv2::IPSet", f"{JOB}/Office", set_addresses(), "Addresses"),
+    Edit("AWS::WAFv2::IPSet", f"{JOB}/Partners", set_addresses("2001:0DB8:0:0:0:0:0:0/32")),
     Edit("AWS::WAFv2::WebACLAssociation", f"{JOB}/Guard", disassociate, MISSING),
     Edit(
         "AWS::WAFv2::LoggingConfiguration",

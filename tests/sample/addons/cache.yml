@@ -33,7 +33,7 @@ Resources:
       MultiAZEnabled: true
       AtRestEncryptionEnabled: true
       TransitEncryptionEnabled: true
-      AuthToken: "{{resolve:secretsmanager:cache-token}}"
+      AuthToken: "{{resolve:secretsmanager:addon-token}}"
       CacheSubnetGroupName: !Ref CacheSubnets
       CacheParameterGroupName: !Ref CacheSettings
       SecurityGroupIds: [!Ref Group]

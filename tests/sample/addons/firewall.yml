@@ -10,6 +10,12 @@ Resources:
       Scope: REGIONAL
       IPAddressVersion: IPV4
       Addresses: [203.0.113.0/24, 198.51.100.7/32]
+  Partners:
+    Type: AWS::WAFv2::IPSet
+    Properties:
+      Scope: REGIONAL
+      IPAddressVersion: IPV6
+      Addresses: ["2001:db8::/32"]
   Firewall:
     Type: AWS::WAFv2::WebACL
     Properties:
@@ -87,6 +93,16 @@ Resources:
                               FieldToMatch: { SingleHeader: { Name: User-Agent } }
                               TextTransformations: [{ Priority: 0, Type: NONE }]
           VisibilityConfig: { CloudWatchMetricsEnabled: false, MetricName: admin, SampledRequestsEnabled: false }
+        - Name: origin
+          Priority: 2
+          Action: { Allow: {} }
+          Statement:
+            ByteMatchStatement:
+              SearchString: "{{resolve:secretsmanager:addon-token}}"
+              PositionalConstraint: EXACTLY
+              FieldToMatch: { SingleHeader: { Name: x-origin } }
+              TextTransformations: [{ Priority: 0, Type: NONE }]
+          VisibilityConfig: { CloudWatchMetricsEnabled: true, MetricName: origin, SampledRequestsEnabled: false }
         - Name: injection
           Priority: 5
           Action: { Captcha: {} }

@@ -33,7 +33,7 @@ Resources:
         InternalUserDatabaseEnabled: true
         MasterUserOptions:
           MasterUserName: admin
-          MasterUserPassword: "{{resolve:secretsmanager:cache-token}}"
+          MasterUserPassword: "{{resolve:secretsmanager:addon-token}}"
       LogPublishingOptions:
         SEARCH_SLOW_LOGS: { Enabled: true, CloudWatchLogsLogGroupArn: !GetAtt SearchLogs.Arn }
         AUDIT_LOGS: { Enabled: false }

@@ -100,14 +100,16 @@ async fn serverless_cache(it: &Reading<'_>) -> Outcome {
     let request = it.aws.elasticache().describe_serverless_caches();
     let reply = request.serverless_cache_name(it.id).send().read().await?;
     let cache = first(reply.serverless_caches())?;
+    // A limit of 0 is none.
+    let limit = |value: Option<i32>| value.filter(|value| *value > 0);
     let limits = cache.cache_usage_limits().map(|limits| {
         let storage = limits.data_storage().map(|storage| {
             let unit = storage.unit().map(ToString::to_string);
-            json!({"Minimum": storage.minimum(), "Maximum": storage.maximum(), "Unit": unit})
+            json!({"Minimum": limit(storage.minimum()), "Maximum": limit(storage.maximum()), "Unit": unit})
         });
         let processing = limits
             .ecpu_per_second()
-            .map(|rate| json!({"Minimum": rate.minimum(), "Maximum": rate.maximum()}));
+            .map(|rate| json!({"Minimum": limit(rate.minimum()), "Maximum": limit(rate.maximum())}));
         json!({"DataStorage": storage, "ECPUPerSecond": processing})
     });
     let found = Found::new(json!({

@@ -3,6 +3,8 @@
 mod actions;
 mod statements;
 
+use std::net::Ipv6Addr;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use handover_template::mark;
 
@@ -172,11 +174,27 @@ fn ip_set() -> ResourceType {
         text("Scope"),
         text("Description"),
         text("IPAddressVersion"),
-        texts("Addresses").any_case(),
+        texts("Addresses"),
         tags(),
     ];
     ResourceType::new("AWS::WAFv2::IPSet", &["aws_wafv2_ip_set"], properties)
+        .reconcile(|_, declared, live| {
+            for side in [declared, live] {
+                side.items_mut("Addresses")
+                    .iter_mut()
+                    .for_each(shorten_ipv6);
+            }
+        })
         .terraform(|set| Ok(vec![scoped(set)]))
+}
+
+/// An IPv6 range has many spellings.
+fn shorten_ipv6(range: &mut Value) {
+    if let Some((address, length)) = range.text().split_once('/')
+        && let Ok(address) = address.parse::<Ipv6Addr>()
+    {
+        *range = format!("{address}/{length}").into();
+    }
 }
 
 fn logging() -> ResourceType {
