@@ -389,7 +389,6 @@ Resources:
                   - kms:GetKeyPolicy
                   - kms:GetKeyRotationStatus
                   - kms:ListAliases
-                  - kms:ListResourceTags
                   # Lambda
                   - lambda:GetAlias
                   - lambda:GetEventSourceMapping

@@ -52,6 +52,9 @@ pub struct RunOptions {
     /// Retain this resource, but leave it outside Terraform (repeatable)
     #[arg(long, value_name = "STACK/LOGICAL_ID", value_delimiter = ',')]
     leave_unmanaged: Vec<ResourceName>,
+    /// Let the bundle hold the plain secret in this resource's or parameter's template (repeatable)
+    #[arg(long, value_name = "STACK/LOGICAL_ID", value_delimiter = ',')]
+    accept_secret: Vec<ResourceName>,
     /// Who registers new task definition revisions after the hand-off [default: terraform]
     #[arg(long, value_name = "WHO")]
     revisions: Option<RevisionsBy>,
@@ -87,6 +90,7 @@ impl RunOptions {
         add(&mut input.keep, self.keep);
         add(&mut input.accept_drift, self.accept_drift);
         add(&mut input.leave_unmanaged, self.leave_unmanaged);
+        add(&mut input.accept_secret, self.accept_secret);
         add(&mut input.handed_off_envs, self.handed_off_envs);
         input.revisions = match self.revisions {
             Some(RevisionsBy::Terraform) => Revisions::Terraform,

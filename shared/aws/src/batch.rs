@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::try_join_all;
-use handover_engine::{Roles, StackLookup};
 use handover_model::{Code, Finding, Inventory, StackKind, StackRecord};
-use handover_template::{Template, mark};
+use handover_template::Template;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
-use crate::{Aws, AwsError, error::ReadError, originals, resources, stacks};
+use crate::{Aws, AwsError, error::ReadError, originals, resources, secrets, stacks};
 
 const STACKS_PER_BATCH: usize = 50;
 const STACKS_AT_ONCE: usize = 16;
@@ -19,16 +18,12 @@ const STACKS_FOR_LISTINGS: usize = 12;
 const MAX_READS: usize = 3;
 const DELETED: &str = "DELETE_COMPLETE";
 
-/// Values by region, and then by export name.
-pub(crate) type Exports = BTreeMap<String, BTreeMap<String, String>>;
-
-/// It holds parameter and output values, so it is stored and never passed between states.
+/// It is stored before any template is read, so it holds no parameter's or output's value.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Batch {
     names: Vec<String>,
     /// The named stacks as discovery saw them, and the environment for its outputs.
     context: Inventory,
-    exports: Exports,
     prefers_listings: bool,
 }
 
@@ -38,11 +33,8 @@ impl Batch {
     }
 
     /// Keeps each stack in one batch with its nested stacks, whose outputs it reads.
-    pub(crate) fn divide(
-        inventory: &Inventory,
-        stacks: Vec<StackRecord>,
-        exports: &Exports,
-    ) -> Vec<Self> {
+    pub(crate) fn divide(inventory: &Inventory, mut stacks: Vec<StackRecord>) -> Vec<Self> {
+        stacks.iter_mut().for_each(secrets::forget);
         let mut empty = Self {
             names: Vec::new(),
             context: Inventory {
@@ -50,7 +42,6 @@ impl Batch {
                 stack_sets: Vec::new(),
                 ..inventory.clone()
             },
-            exports: exports.clone(),
             prefers_listings: stacks.len() >= STACKS_FOR_LISTINGS,
         };
         let whole = Inventory {
@@ -143,6 +134,7 @@ async fn read_settled(aws: &Aws, batch: &Batch, stack: &mut StackRecord) -> Resu
                 parent: stack.parent.take(),
                 ..after
             };
+            secrets::forget(stack);
             aws = aws.afresh();
         }
     }
@@ -160,16 +152,14 @@ async fn read(
     stack: &mut StackRecord,
     listings: bool,
 ) -> Result<(), ReadError> {
-    let (template, resources) = futures::try_join!(
-        stacks::template(aws, &stack.id),
-        stacks::resources(aws, &stack.id)
+    let id = stack.id.clone();
+    let (context, resources) = futures::try_join!(
+        secrets::fill(aws, &batch.context, stack),
+        secrets::resources(aws, &id)
     )?;
-    stack.template = template;
-    originals::restore(aws, &batch.context, stack).await?;
-    stack.resources = resources
-        .into_iter()
-        .filter(|resource| resource.status != DELETED)
-        .collect();
+    originals::restore(aws, &context, stack).await?;
+    let standing = resources.iter().filter(|it| it.status != DELETED);
+    stack.resources = standing.cloned().collect();
     let mut exports = Vec::new();
     for output in stack.outputs.values_mut() {
         if let Some(export) = output.export.clone() {
@@ -185,20 +175,7 @@ async fn read(
     let Ok(template) = Template::parse(&stack.template) else {
         return Ok(());
     };
-    for name in template.no_echo_parameters() {
-        stack.parameters.insert(name.clone(), mark::no_echo(&name));
-    }
-    let lookup = StackLookup {
-        inventory: &batch.context,
-        stack,
-        roles: &Roles::new(),
-    };
-    let imports = lookup.evaluator(&template).imports().into_iter();
-    let exports = batch.exports.get(&stack.region);
-    stack.imports = imports
-        .filter_map(|name| Some((name.clone(), exports?.get(&name)?.clone())))
-        .collect();
-    resources::read_all(aws, &batch.context, stack, &template, listings)
+    resources::read_all(aws, &context, stack, &template, listings)
         .await
         .map_err(ReadError::Fatal)
 }
@@ -212,7 +189,8 @@ async fn read_gone(aws: &Aws, batch: &Batch, stack: &mut StackRecord) -> Result<
         stack.retained_when_deleted = was_retained(aws, stack).await?;
         stack.status = DELETED.into();
     }
-    let outcome = resources::read_again(aws, &batch.context, stack, batch.prefers_listings).await;
+    let context = secrets::fill(aws, &batch.context, stack).await?;
+    let outcome = resources::read_again(aws, &context, stack, batch.prefers_listings).await;
     for (index, live) in outcome.map_err(ReadError::Fatal)? {
         let Some(record) = stack.resources.get_mut(index) else {
             continue;

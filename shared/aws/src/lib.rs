@@ -11,6 +11,7 @@ mod limit;
 mod originals;
 mod read;
 mod resources;
+mod secrets;
 mod stacks;
 mod xml;
 

@@ -81,7 +81,7 @@ async fn bucket(
         return Ok(Some(named.into()));
     }
     let instance = format!("StackSet-{}-infrastructure-", context.input.app);
-    let all = aws.once("stacks for originals", stacks::list(aws)).await?;
+    let all = stacks::listing(aws).await?;
     let mut instances = all.iter().filter(|s| s.name.starts_with(&instance));
     Ok(instances.find_map(|s| Some(s.outputs.get("PipelineBucket")?.value.clone())))
 }

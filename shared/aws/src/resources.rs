@@ -1,10 +1,10 @@
 //! Reads the live state of a stack's resources.
 
 use futures::future::try_join_all;
-use handover_catalog::{ResourceType, values::find_text};
-use handover_engine::{Declaration, Roles, StackLookup, roles};
+use handover_catalog::{ResourceType, Withheld};
+use handover_engine::{Declaration, Roles, StackLookup, may_use_secret, roles};
 use handover_model::{Inventory, Live, LiveState, StackRecord};
-use handover_template::{Resource, Template, mark};
+use handover_template::Template;
 
 use crate::{
     Aws, AwsError,
@@ -28,7 +28,7 @@ pub async fn read_all(
     template: &Template,
     prefers_listings: bool,
 ) -> Result<(), AwsError> {
-    let roles = roles(stack, template);
+    let (roles, mut withheld) = (roles(stack, template), Withheld::default());
     loop {
         let is_unread = |live: &Live| *live == Live::NotRead;
         let (mut ready, waiting): (Vec<_>, Vec<_>) =
@@ -39,12 +39,23 @@ pub async fn read_all(
             ready = waiting;
         }
         if ready.is_empty() {
-            return Ok(());
+            break;
         }
-        for (index, live) in run(aws, inventory, stack, ready, prefers_listings).await? {
+        for (index, live, own) in run(aws, inventory, stack, ready, prefers_listings).await? {
             stack.resources[index].live = live;
+            withheld.extend(own);
         }
     }
+    // A role also lists the policies of other resources, and a group their rules.
+    for record in &mut stack.resources {
+        let kind = roles
+            .get(&record.logical_id)
+            .and_then(|it| it.resource_type());
+        if let (Some(kind), Live::Found(state)) = (kind, &mut record.live) {
+            withheld.remove_from_shared_lists(kind, &mut state.properties);
+        }
+    }
+    Ok(())
 }
 
 /// A new read of each resource of a recorded stack, by its index.
@@ -64,7 +75,8 @@ pub async fn read_again(
         &roles(stack, &template),
         |_| true,
     );
-    run(aws, inventory, stack, tasks, prefers_listings).await
+    let reads = run(aws, inventory, stack, tasks, prefers_listings).await?;
+    Ok(reads.into_iter().map(|(at, live, _)| (at, live)).collect())
 }
 
 fn tasks(
@@ -89,7 +101,8 @@ fn tasks(
         let kind = roles.get(&record.logical_id)?.resource_type()?;
         let resource = template.resource(&record.logical_id)?;
         let declaration = Declaration::of(&evaluator, resource, kind);
-        let may_hide_secret = !declaration.problems.is_empty() && uses_secret(stack, resource);
+        let may_hide_secret =
+            !declaration.problems.is_empty() && may_use_secret(inventory, stack, resource);
         Some(Task {
             index,
             kind,
@@ -100,24 +113,13 @@ fn tasks(
     tasks.collect()
 }
 
-fn uses_secret(stack: &StackRecord, resource: Resource) -> bool {
-    let is_secret = |name: &String| {
-        stack
-            .parameters
-            .get(name)
-            .is_some_and(|v| mark::is_secret(v))
-    };
-    find_text(resource.body, mark::is_opaque).is_some()
-        || resource.references().iter().any(is_secret)
-}
-
 async fn run(
     aws: &Aws,
     inventory: &Inventory,
     stack: &StackRecord,
     tasks: Vec<Task>,
     prefers_listings: bool,
-) -> Result<Vec<(usize, Live)>, AwsError> {
+) -> Result<Vec<(usize, Live, Withheld)>, AwsError> {
     let mut reads = Vec::new();
     for task in tasks {
         reads.push(async move {
@@ -130,34 +132,36 @@ async fn run(
                 declared: &task.declaration.properties,
                 prefers_listings,
             };
-            let live = match read::resource(task.kind.name, &reading).await {
-                Ok(found) => task.keep(found.into()),
-                Err(error) => error.into_live()?,
+            let (live, withheld) = match read::resource(task.kind.name, &reading).await {
+                Ok(found) => task.keep(found.into(), &record.physical_id),
+                Err(error) => (error.into_live()?, Withheld::default()),
             };
-            Ok((task.index, live))
+            Ok((task.index, live, withheld))
         });
     }
     try_join_all(reads).await
 }
 
 impl Task {
-    /// What the inventory keeps of a read.
-    fn keep(&self, read: LiveState) -> Live {
-        if self.may_hide_secret {
+    /// What the inventory keeps of a read, and the secrets that it does not.
+    fn keep(&self, read: LiveState, physical_id: &str) -> (Live, Withheld) {
+        let declared = &self.declaration.properties;
+        let (live, mut attributes) = (self.kind.live(read.properties, declared), read.attributes);
+        let kept = if self.may_hide_secret {
             let reason =
                 "It was not recorded: it uses a secret, and its template has other findings.";
-            return Live::Failed(reason.into());
-        }
-        let live = self
-            .kind
-            .live(read.properties, &self.declaration.properties);
-        if live.problems.is_empty() {
-            return Live::Found(LiveState {
+            Live::Failed(reason.into())
+        } else if live.problems.is_empty() {
+            live.withheld
+                .remove_from_attributes(&mut attributes, physical_id);
+            Live::Found(LiveState {
                 properties: live.value,
-                attributes: read.attributes,
-            });
-        }
-        let problems: Vec<_> = live.problems.iter().map(ToString::to_string).collect();
-        Live::Failed(format!("In the live resource, {}.", problems.join("; ")))
+                attributes,
+            })
+        } else {
+            let problems: Vec<_> = live.problems.iter().map(ToString::to_string).collect();
+            Live::Failed(format!("In the live resource, {}.", problems.join("; ")))
+        };
+        (kept, live.withheld)
     }
 }

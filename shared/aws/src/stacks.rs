@@ -1,6 +1,6 @@
 //! CloudFormation's own account of a stack.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use aws_sdk_cloudformation::{
     primitives::DateTime,
@@ -11,8 +11,16 @@ use jiff::Timestamp;
 
 use crate::{Aws, call::Call, error::ReadError};
 
-/// Every stack of the region, without templates or resources.
+/// Every stack of the region, without templates or resources. Its values may be secret.
+pub async fn listing(aws: &Aws) -> Result<Arc<Vec<StackRecord>>, ReadError> {
+    aws.once("stacks", list_again(aws)).await
+}
+
 pub async fn list(aws: &Aws) -> Result<Vec<StackRecord>, ReadError> {
+    Ok(Vec::clone(&*listing(aws).await?))
+}
+
+async fn list_again(aws: &Aws) -> Result<Vec<StackRecord>, ReadError> {
     let pages = aws.cloudformation().describe_stacks().into_paginator();
     let stacks = pages.items().send().try_collect().read().await?;
     let stacks = stacks.iter().map(|stack| outline(aws, stack));

@@ -5,6 +5,7 @@ use handover_template::mark;
 use serde_json::{Map, Value};
 
 use crate::{
+    Withheld,
     property::{Kind, Property, Rule},
     values::{ValueExt, scalar_text},
 };
@@ -39,6 +40,8 @@ impl Problem {
 pub struct Conformed {
     pub value: Value,
     pub problems: Vec<Problem>,
+    /// The secrets that were taken out of a live value.
+    pub withheld: Withheld,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +61,7 @@ pub fn conform(properties: &[Property], value: Value, side: Side) -> Conformed {
     Conformed {
         value,
         problems: walk.problems,
+        withheld: Withheld::default(),
     }
 }
 

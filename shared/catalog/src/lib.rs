@@ -19,3 +19,4 @@ pub mod values;
 pub use conform::{Conformed, Problem};
 pub use draft::{Draft, Source};
 pub use resource_type::{ResourceType, all, find};
+pub use secrets::Withheld;

@@ -9,7 +9,7 @@ use crate::{
     conform::{Side, conform},
     drift::{self, Change},
     property::{Property, Rule},
-    secrets, types,
+    types,
 };
 
 type Prepare = fn(&mut Value) -> Result<(), Problem>;
@@ -141,7 +141,8 @@ impl ResourceType {
     /// A reader's properties in the type's shape, without any value that is declared a secret.
     pub fn live(&self, read: Value, declared: &Value) -> Conformed {
         let mut conformed = conform(&self.properties, read, Side::Live);
-        secrets::withhold(&self.properties, declared, &mut conformed.value);
+        let (value, withheld) = (&mut conformed.value, &mut conformed.withheld);
+        withheld.take(&self.properties, declared, value);
         conformed
     }
 

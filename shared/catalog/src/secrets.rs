@@ -1,57 +1,157 @@
 //! Replaces each live value whose template side is a secret with the template's mark.
 
+use std::{collections::BTreeMap, fmt};
+
 use handover_template::mark;
 use serde_json::Value;
 
 use crate::{
+    ResourceType,
     property::{Kind, Property},
     values::{ValueExt, find_text},
 };
 
-pub fn withhold(fields: &[Property], declared: &Value, live: &mut Value) {
-    for field in fields {
-        if let Some(live) = live.get_mut(field.name) {
-            withhold_in(&field.kind, field.key, &declared[field.name], live);
-        }
+/// A shorter text could be part of anything.
+const SHORTEST_TO_SEARCH_FOR: usize = 8;
+
+/// The values that were taken out, each with its mark, to find their copies by.
+#[derive(Default)]
+pub struct Withheld(Vec<(Value, Value)>);
+
+impl fmt::Debug for Withheld {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} withheld values", self.0.len())
     }
 }
 
-fn withhold_in(kind: &Kind, key: Option<&str>, declared: &Value, live: &mut Value) {
-    let Some(secret) = find_text(declared, mark::is_secret) else {
-        return;
-    };
-    match (kind, declared, &mut *live) {
-        (Kind::Object(fields) | Kind::Attributes(fields), Value::Object(_), _) => {
-            withhold(fields, declared, live);
-        }
-        (Kind::Map | Kind::Tags, Value::Object(declared), Value::Object(live)) => {
-            for (name, value) in live {
-                withhold_in(
-                    &Kind::Text,
-                    None,
-                    declared.get(name).unwrap_or(&Value::Null),
-                    value,
-                );
+impl Withheld {
+    pub(crate) fn take(&mut self, fields: &[Property], declared: &Value, live: &mut Value) {
+        for field in fields {
+            if let Some(live) = live.get_mut(field.name) {
+                self.take_from(&field.kind, field.key, &declared[field.name], live);
             }
         }
-        (Kind::List(item), Value::Array(declared), Value::Array(live)) => {
-            for (index, value) in live.iter_mut().enumerate() {
-                let same_key = |known: &&Value| key.is_some_and(|key| known[key] == value[key]);
-                match declared.iter().find(same_key) {
-                    Some(known) => withhold_in(item, None, known, value),
-                    None if declared.contains(value) => {}
-                    // Nothing says which item this is, so it could hold the secret of any.
-                    // The one at its own position goes last, and so has the last word.
-                    None => {
-                        for known in declared.iter().chain(declared.get(index)) {
-                            withhold_in(item, None, known, value);
+    }
+
+    fn take_from(&mut self, kind: &Kind, key: Option<&str>, declared: &Value, live: &mut Value) {
+        let Some(secret) = find_text(declared, mark::is_secret) else {
+            return;
+        };
+        match (kind, declared, &mut *live) {
+            (Kind::Object(fields) | Kind::Attributes(fields), Value::Object(_), _) => {
+                self.take(fields, declared, live);
+            }
+            (Kind::Map | Kind::Tags, Value::Object(declared), Value::Object(live)) => {
+                for (name, value) in live {
+                    let declared = declared.get(name).unwrap_or(&Value::Null);
+                    self.take_from(&Kind::Text, None, declared, value);
+                }
+            }
+            (Kind::List(item), Value::Array(declared), Value::Array(live)) => {
+                for (index, value) in live.iter_mut().enumerate() {
+                    let same_key = |known: &&Value| key.is_some_and(|key| known[key] == value[key]);
+                    match declared.iter().find(same_key) {
+                        Some(known) => self.take_from(item, None, known, value),
+                        None if declared.contains(value) => {}
+                        // Nothing says which item this is, so it could hold the secret of any.
+                        // The one at its own position goes last, and so has the last word.
+                        None => {
+                            for known in declared.iter().chain(declared.get(index)) {
+                                self.take_from(item, None, known, value);
+                            }
                         }
                     }
                 }
             }
+            (_, _, live) if live.is_blank() => {}
+            (_, Value::String(_), _) => self.replace(live, declared.clone()),
+            _ => self.replace(live, format!("the whole value around {secret}").into()),
         }
-        (_, _, live) if live.is_blank() => {}
-        (_, Value::String(_), _) => *live = declared.clone(),
-        _ => *live = format!("the whole value around {secret}").into(),
+    }
+
+    fn replace(&mut self, live: &mut Value, mark: Value) {
+        let value = std::mem::replace(live, mark.clone());
+        if !mark::is_opaque(value.text()) {
+            self.0.push((value, mark));
+        }
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Withholds each attribute that repeats a secret. What is in the physical ID is no secret.
+    pub fn remove_from_attributes(&self, attributes: &mut BTreeMap<String, Value>, id: &str) {
+        for attribute in attributes.values_mut() {
+            for (secret, mark) in self.0.iter().filter(|(it, _)| !is_within(it, id)) {
+                if attribute == secret || find_text(attribute, |it| is_within(secret, it)).is_some()
+                {
+                    *attribute = whole(attribute == secret, mark);
+                }
+            }
+        }
+    }
+
+    /// Withholds the secrets in the items that other resources added to a resource's lists.
+    pub fn remove_from_shared_lists(&self, kind: &ResourceType, live: &mut Value) {
+        for list in kind.properties.iter().filter(|it| it.import_of.is_some()) {
+            for item in live.items_mut(list.name) {
+                self.remove_from(item);
+            }
+        }
+    }
+
+    fn remove_from(&self, value: &mut Value) {
+        let is_same = |secret: &Value| {
+            value == secret && (secret.is_object() || is_within(secret, value.text()))
+        };
+        if let Some((_, mark)) = self.0.iter().find(|(secret, _)| is_same(secret)) {
+            *value = mark.clone();
+        } else if let Value::Object(fields) = value {
+            fields.values_mut().for_each(|it| self.remove_from(it));
+        }
+    }
+}
+
+fn is_within(secret: &Value, text: &str) -> bool {
+    secret.text().len() >= SHORTEST_TO_SEARCH_FOR && text.contains(secret.text())
+}
+
+fn whole(is_exact: bool, mark: &Value) -> Value {
+    match is_exact {
+        true => mark.clone(),
+        false => format!("the whole value around {}", mark.text()).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_attribute_that_repeats_a_secret_is_withheld() {
+        let kind = crate::find("AWS::Logs::LogGroup").unwrap();
+        let declared = json!({
+            "KmsKeyId": mark::no_echo("Key"),
+            "LogGroupName": mark::no_echo("Name"),
+        });
+        let read = json!({"KmsKeyId": "correct-horse", "LogGroupName": "the-group"});
+        let mut attributes = BTreeMap::from([
+            ("Arn".into(), json!("arn:the-group")),
+            ("Key".into(), json!("correct-horse")),
+            ("Url".into(), json!("https://user:correct-horse@host")),
+        ]);
+        let withheld = kind.live(read, &declared).withheld;
+        withheld.remove_from_attributes(&mut attributes, "the-group");
+        assert_eq!(
+            json!(attributes),
+            json!({
+                "Arn": "arn:the-group",
+                "Key": "{{resolve:noecho:Key}}",
+                "Url": "the whole value around {{resolve:noecho:Key}}",
+            })
+        );
     }
 }

@@ -22,17 +22,26 @@ pub struct StackLookup<'a> {
 
 impl StackLookup<'_> {
     pub fn evaluator<'a>(&'a self, template: &'a Template) -> Evaluator<'a> {
-        let deployment = Deployment {
-            partition: &self.inventory.partition,
-            region: &self.stack.region,
-            account: &self.inventory.account,
-            stack_name: &self.stack.name,
-            stack_id: &self.stack.id,
-            parameters: &self.stack.parameters,
-            lookup: self,
-        };
-        Evaluator::new(template, deployment)
+        evaluator(self.inventory, self.stack, template, self)
     }
+}
+
+pub fn evaluator<'a>(
+    inventory: &'a Inventory,
+    stack: &'a StackRecord,
+    template: &'a Template,
+    lookup: &'a dyn Lookup,
+) -> Evaluator<'a> {
+    let deployment = Deployment {
+        partition: &inventory.partition,
+        region: &stack.region,
+        account: &inventory.account,
+        stack_name: &stack.name,
+        stack_id: &stack.id,
+        parameters: &stack.parameters,
+        lookup,
+    };
+    Evaluator::new(template, deployment)
 }
 
 impl Lookup for StackLookup<'_> {

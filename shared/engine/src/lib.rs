@@ -11,6 +11,7 @@ mod patches;
 mod plan;
 mod regions;
 mod roles;
+mod secrets;
 mod stack_findings;
 mod stack_sets;
 mod survey;
@@ -21,6 +22,7 @@ pub use declared::{Declaration, StackLookup};
 use handover_model::{Files, Inventory, Manifest};
 pub use patches::EngineError;
 pub use roles::{Role, Roles, roles};
+pub use secrets::{Templates, may_use_secret, withhold_secrets};
 
 use crate::{plan::Plan, survey::Survey};
 

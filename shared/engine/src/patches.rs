@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use handover_model::{Files, Inventory, Manifest, StackRecord, paths, sha256};
 use handover_template::Template;
 
-use crate::{Roles, StackLookup, declared::nested_stack, stack_sets};
+use crate::{Roles, StackLookup, declared::nested_stack, secrets, stack_sets};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the template of {stack} passed the check but cannot be patched ({reason}); run again")]
@@ -24,12 +24,14 @@ pub struct Patch {
 /// By stack or StackSet name. An error is the reason why the stack's template was refused.
 pub type Patches<'a> = BTreeMap<&'a str, Result<Patch, String>>;
 
-/// A stack whose template cannot be parsed has no entry, and is reported for that.
+/// A stack whose template cannot be parsed, or lacks a secret that was in it, has no entry. It is
+/// reported for that.
 pub fn of(inventory: &Inventory) -> Patches<'_> {
     let mut stacks: Vec<_> = inventory
         .stacks
         .iter()
         .filter(|stack| !stack.gone && stack_sets::owner(inventory, stack).is_none())
+        .filter(|stack| !secrets::is_redacted(stack))
         .collect();
     // A parent's patch names its children's by their hash.
     stacks.sort_by_key(|stack| std::cmp::Reverse(inventory.lineage(stack).count()));

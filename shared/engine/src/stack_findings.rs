@@ -3,6 +3,8 @@
 use handover_model::{Code, Finding, Inventory, StackRecord};
 use handover_template::{Evaluator, Template};
 
+use crate::secrets;
+
 const SETTLED: &[&str] = &[
     "CREATE_COMPLETE",
     "UPDATE_COMPLETE",
@@ -18,6 +20,7 @@ pub fn of_state(
     retained: Option<bool>,
 ) -> Vec<Finding> {
     let mut findings = stack.findings.clone();
+    findings.extend(secrets::findings(stack).filter(|_| !stack.gone));
     let mut report = |code, message: String| {
         findings.push(Finding::new(code, message).in_stack(&stack.name));
     };

@@ -97,6 +97,9 @@ codes! {
     SecretVariable "secret-variable" Warning
         "Terraform needs a secret value that handover never stores."
         "Set the named variable, for example as `TF_VAR_<name>`, to the deployed value before you plan."
+    SecretInTemplate "secret-in-template" Blocker
+        "A template holds a password, a token or a `NoEcho` parameter's value in plain text. A retain patch is the whole template, so the bundle would hold it too."
+        "If it is a placeholder, or you will guard the bundle as you guard the template, add the finding's path to `accept_secret` (`--accept-secret STACK/LOGICAL_ID`). Or put the same value in Secrets Manager, refer to it with `{{resolve:secretsmanager:…}}`, and deploy with Copilot. Do not edit a `SecretString` for this: deploying that overwrites the secret."
 
     TemplateUnreadable "template-unreadable" Blocker
         "A deployed template could not be parsed."

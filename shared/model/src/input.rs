@@ -43,6 +43,9 @@ pub struct RunInput {
     /// Resources to retain but leave outside Terraform.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leave_unmanaged: Vec<ResourceName>,
+    /// Resources and parameters whose plain secret in a template the bundle may hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accept_secret: Vec<ResourceName>,
     /// Who registers new task definition revisions after the hand-off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub revisions: Revisions,

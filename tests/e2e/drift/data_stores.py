@@ -21,11 +21,18 @@ def deploy(account: Account) -> None:
     account.deploy("report", addons={"report": ["aurora", "databases", "indexed-tables"]})
 
 
-def edit(resource_type, logical_id, operation, id_argument, *paths, **arguments):
+def edit(
+    resource_type: str,
+    logical_id: str,
+    operation: str,
+    id_argument: str,
+    *paths: str,
+    **arguments: object,
+) -> Edit:
     """One call of `service.method`, which takes the physical ID as `id_argument`."""
     service, method = operation.split(".")
 
-    def change(account, physical_id):
+    def change(account: Account, physical_id: str) -> None:
         getattr(account[service], method)(**{id_argument: physical_id}, **arguments)
 
     return Edit(resource_type, f"{STACK}/{logical_id}", change, *paths)

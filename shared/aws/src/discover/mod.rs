@@ -9,10 +9,10 @@ mod records;
 mod stack_set;
 mod tags;
 
-use handover_model::{Inventory, Manifest, RunInput, StackRecord, document::FORMAT};
+use handover_model::{Inventory, Manifest, RunInput, document::FORMAT};
 use jiff::Timestamp;
 
-use crate::{Aws, AwsError, Batch, batch::Exports, call::Call, stacks};
+use crate::{Aws, AwsError, Batch, call::Call, stacks};
 
 pub struct Discovery {
     /// Complete but for `stacks`, which the batches give.
@@ -52,23 +52,8 @@ pub async fn discover(
         None => app::stacks(aws, &mut inventory, &mut all, &earlier).await?,
     };
     let stacks = carry::merge(found, earlier, &all);
-    let batches = Batch::divide(&inventory, stacks, &exports(&all));
+    let batches = Batch::divide(&inventory, stacks);
     Ok(Discovery { inventory, batches })
-}
-
-/// Stacks list their own exports, which saves calling `ListExports`.
-fn exports(stacks: &[StackRecord]) -> Exports {
-    let mut exports = Exports::new();
-    for stack in stacks {
-        let outputs = stack.outputs.values();
-        let named =
-            outputs.filter_map(|output| Some((output.export.clone()?, output.value.clone())));
-        exports
-            .entry(stack.region.clone())
-            .or_default()
-            .extend(named);
-    }
-    exports
 }
 
 fn place(inventory: &Inventory) -> String {

@@ -95,6 +95,10 @@ fn run_option(finding: &Finding, family: &Family) -> Option<RunOption> {
         Some(name) if offers("leave_unmanaged") => {
             ("To leave it outside Terraform", "leave_unmanaged", name)
         }
+        _ if offers("accept_secret") => {
+            let name = finding.path.clone()?;
+            ("To let the bundle hold it", "accept_secret", name)
+        }
         _ if offers("keep") => {
             let root = family.root_name(finding.stack.as_deref()?);
             ("To go on without this stack", "keep", root.to_owned())

@@ -125,6 +125,9 @@ pub fn run_options(manifest: &Manifest) -> String {
     for name in &input.leave_unmanaged {
         add("leave-unmanaged", &name.to_string());
     }
+    for name in &input.accept_secret {
+        add("accept-secret", &name.to_string());
+    }
     if input.revisions == Revisions::Ci {
         add("revisions", "ci");
     }

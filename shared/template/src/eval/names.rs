@@ -8,6 +8,15 @@ use crate::template::is_no_echo;
 use crate::{mark, parse};
 
 const SSM_TYPE: &str = "AWS::SSM::Parameter::Value<";
+/// How the names of attributes end that give a credential, such as an access key's.
+const CREDENTIAL_ENDINGS: [&str; 6] = [
+    "ApiKey",
+    "Password",
+    "PrivateKey",
+    "Secret",
+    "SecretAccessKey",
+    "Token",
+];
 
 impl Run<'_, '_> {
     pub fn reference(&mut self, argument: &Value) -> Outcome {
@@ -65,6 +74,9 @@ impl Run<'_, '_> {
         };
         let names = parts.iter().map(|part| self.key("Fn::GetAtt", part));
         let dotted = names.collect::<Outcome<Vec<_>>>()?.join(".");
+        if let Some(secret) = self.secret_attribute(&dotted) {
+            return Ok(Some(secret));
+        }
         let value = dotted
             .split_once('.')
             .filter(|(id, _)| self.evaluator.template.resource(id).is_some())
@@ -73,6 +85,33 @@ impl Run<'_, '_> {
             let parts: Vec<_> = parts.iter().map(describe).collect();
             format!("Fn::GetAtt {}", parts.join("."))
         })
+    }
+
+    /// The mark of an attribute that is a credential, or repeats a property that is a secret.
+    /// It does not depend on the resource having been read.
+    fn secret_attribute(&mut self, dotted: &str) -> Option<Value> {
+        let (id, name) = dotted.split_once('.')?;
+        let resource = self.evaluator.template.resource(id)?;
+        if name.starts_with("Outputs.") {
+            return None;
+        }
+        if let Some(property) = resource.body["Properties"].get(name) {
+            let reported = self.unresolved.len();
+            let value = self.argument(property).ok().flatten();
+            self.unresolved.truncate(reported);
+            if value
+                .as_ref()
+                .and_then(Value::as_str)
+                .is_some_and(mark::is_secret)
+            {
+                return value;
+            }
+        }
+        let place = format!("the attribute {name} of {id}, as the live resource has it");
+        let mut endings = CREDENTIAL_ENDINGS.iter();
+        endings
+            .any(|ending| name.ends_with(ending))
+            .then(|| mark::withheld(&format!("{id}{name}"), &place).into())
     }
 
     pub fn import(&mut self, argument: &Value) -> Outcome {
