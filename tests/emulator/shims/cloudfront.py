@@ -3,7 +3,9 @@
 from ministack.services import cloudfront
 
 from emulator.kinds import Created, Json
-from emulator.shim import call, prepares, provisions
+from emulator.shim import call, inherit_stack_tags, prepares, provisions
+
+inherit_stack_tags("AWS::CloudFront::Function")
 
 # CloudFront answers with every list and switch, used or not, and the provider relies on that.
 _DISTRIBUTION: Json = {

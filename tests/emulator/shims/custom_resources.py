@@ -108,7 +108,8 @@ def _choose_priorities(event: Event) -> Created:
     if not event.deleting:
         rules = aws["elbv2"].describe_rules(ListenerArn=event.properties["ListenerArn"])["Rules"]
         taken = [int(rule["Priority"]) for rule in rules if not rule["IsDefault"]]
-        for index, path in enumerate(event.properties["RulePath"]):
+        paths = event.properties.get("RulePath", "")  # older releases give one path, or none
+        for index, path in enumerate([paths] if isinstance(paths, str) else paths):
             if path == "/":
                 roots = [p for p in taken if p >= LOWEST_ROOT_PRIORITY]
                 taken.append(min(roots, default=HIGHEST_PRIORITY + 1) - 1)

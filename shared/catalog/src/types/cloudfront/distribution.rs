@@ -7,7 +7,6 @@ use super::ACCESS_CONTROL;
 use crate::types::prelude::*;
 
 const CONFIG: &str = "DistributionConfig";
-const S3_READ_TIMEOUT: u32 = 30;
 
 pub fn distribution() -> ResourceType {
     let properties = [object(CONFIG, config()).inline().strict(), tags()];
@@ -52,7 +51,7 @@ fn config() -> Vec<Property> {
         text("AnycastIpListId"),
         text("ContinuousDeploymentPolicyId"),
         flag("Staging"),
-        text("ConnectionMode").default("direct").manual(),
+        text("ConnectionMode").default("direct").default_only(),
         objects("Origins", origin()).keyed_by("Id").tf("origin"),
         objects("OriginGroups", origin_group())
             .keyed_by("Id")
@@ -87,9 +86,7 @@ fn origin() -> Vec<Property> {
     ];
     let bucket = [
         text("OriginAccessIdentity"),
-        number("OriginReadTimeout")
-            .default(S3_READ_TIMEOUT)
-            .manual(),
+        number("OriginReadTimeout").default(30).default_only(),
     ];
     let vpc = [text("VpcOriginId"), text("OwnerAccountId").assigned()];
     let header = [
@@ -122,7 +119,7 @@ fn origin_group() -> Vec<Property> {
     let codes = property("StatusCodes", Kind::List(Box::new(Kind::Number)));
     vec![
         text("Id").tf("origin_id"),
-        text("SelectionCriteria").default("default").manual(),
+        text("SelectionCriteria").default("default").default_only(),
         object("FailoverCriteria", [codes]),
         objects("Members", [text("OriginId")])
             .ordered()
@@ -246,30 +243,6 @@ fn environment_aliases(distribution: &Source) -> Option<Value> {
 }
 
 fn terraform(distribution: &Source) -> Result<Vec<Draft>, Problem> {
-    let config = &distribution.live[CONFIG];
-    let only = |path: &str, value: &Value, usual: Value| {
-        if value.is_blank() || *value == usual {
-            return Ok(());
-        }
-        let reason = format!("is not {usual}, and the provider cannot set it");
-        Err(Problem::new(format!("{CONFIG}.{path}"), reason))
-    };
-    only("ConnectionMode", &config["ConnectionMode"], "direct".into())?;
-    for origin in config["Origins"].items() {
-        let timeout = &origin["S3OriginConfig"]["OriginReadTimeout"];
-        only(
-            "Origins.S3OriginConfig.OriginReadTimeout",
-            timeout,
-            S3_READ_TIMEOUT.into(),
-        )?;
-    }
-    for group in config["OriginGroups"].items() {
-        only(
-            "OriginGroups.SelectionCriteria",
-            &group["SelectionCriteria"],
-            "default".into(),
-        )?;
-    }
     let domain = distribution.attribute("DomainName");
     Ok(vec![distribution.draft().expose("domain_name", domain)])
 }
