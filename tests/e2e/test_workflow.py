@@ -239,7 +239,7 @@ def test_the_state_machine_retries_a_step_that_aws_kept_throttling(workflow):
     with Proxy(workflow.account.port) as proxy, proxy.injecting(throttle_the_first_try) as requests:
         configure(before | {"AWS_ENDPOINT_URL_SFN": proxy.endpoint})
         try:
-            assert workflow.run(PROD)["verdict"] == "ready"
+            assert workflow.run(PROD)["blockers"] == []
         finally:
             configure(before)
     attempts = [each.attempt for each in requests if each.name == "states:DescribeStateMachine"]

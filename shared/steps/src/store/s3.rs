@@ -4,6 +4,10 @@ use async_trait::async_trait;
 use aws_config::SdkConfig;
 use aws_sdk_s3::{
     Client,
+    config::{
+        self,
+        retry::{RetryPartition, TokenBucket},
+    },
     error::ProvideErrorMetadata,
     operation::put_object::builders::PutObjectFluentBuilder,
     types::{Tag, Tagging},
@@ -29,8 +33,11 @@ pub struct S3Store {
 
 impl S3Store {
     pub fn new(config: &SdkConfig, bucket: impl Into<String>) -> Self {
+        // The SDK's retry budget is less than a full set of transfers needs when S3 slows down.
+        let retries = RetryPartition::custom("store").token_bucket(TokenBucket::unlimited());
+        let config = config::Builder::from(config).retry_partition(retries.build());
         Self {
-            client: Client::new(config),
+            client: Client::from_conf(config.build()),
             bucket: bucket.into(),
         }
     }
