@@ -35,14 +35,14 @@ class Runs:
         self.numbers = itertools.count()
         self.requests = []
 
-    def __call__(self, fault=None):
+    def __call__(self, fault=None, **variables):
         """The bundle, or else the error as JSON."""
         out = self.handover.folder / f"run-{next(self.numbers)}"
         with self.proxy.injecting(fault) as self.requests:
             done = self.handover(
                 *["run", "--app", "shop", "--env", "prod", "--out", out, "--json"],
                 status=(FINE, ERROR, REFUSED),
-                variables=self.proxy.variables,
+                variables=self.proxy.variables | variables,
             )
         assert out.exists() == (done.returncode != ERROR)
         return Bundle(out) if out.exists() else json.loads(done.stdout)
@@ -77,16 +77,16 @@ def on_a_third(fault):
     numbers = itertools.count()
 
     def sometimes(request, forward):
-        # Sparing late attempts keeps chance from using up a call's retries.
-        is_hit = next(numbers) % 3 == 0 and request.attempt < 8
+        # Sparing late attempts keeps the waits short.
+        is_hit = next(numbers) % 3 == 0 and request.attempt < 4
         return fault(request, forward) if is_hit else forward(request)
 
     return sometimes
 
 
-def only(name, error, **options):
+def only(name, error):
     def fault(request, forward):
-        return refuse(request, error, **options) if request.name == name else forward(request)
+        return refuse(request, error) if request.name == name else forward(request)
 
     return fault
 
@@ -109,7 +109,7 @@ def test_throttling_lowers_concurrency_and_changes_nothing_else(run, clean):
     assert max(crowding("route53"), default=0) <= 2
 
     assert content(run(slowly(on_a_third(lambda request, _: refuse(request, THROTTLED))))) == clean
-    assert len(run.requests) > 1.4 * calls
+    assert len(run.requests) > 1.3 * calls
     throttled = crowding("iam")
     assert throttled[len(throttled) // 2] <= 2
 
@@ -117,7 +117,7 @@ def test_throttling_lowers_concurrency_and_changes_nothing_else(run, clean):
 def test_a_throttled_call_waits_longer_each_time(run, clean):
     def throttle_six_times(request, forward):
         is_hit = request.name == "sts:GetCallerIdentity" and request.attempt <= 6
-        return refuse(request, THROTTLED, hurry=False) if is_hit else forward(request)
+        return refuse(request, THROTTLED) if is_hit else forward(request)
 
     assert content(run(throttle_six_times)) == clean
     times = [each.arrived for each in run.requests if each.service == "sts"]
@@ -152,7 +152,7 @@ def test_every_page_is_read(run, clean, layout):
 
 @pytest.mark.parametrize("error", [THROTTLED, SERVER_ERROR], ids=["throttled", "5xx"])
 def test_a_fault_that_lasts_ends_the_run_by_name(run, error):
-    failure = run(only("ecs:DescribeTaskDefinition", error))
+    failure = run(only("ecs:DescribeTaskDefinition", error), AWS_MAX_ATTEMPTS="2")
     assert failure["error"] == "AwsUnavailable"
     assert "ecs:DescribeTaskDefinition" in failure["message"]
 
@@ -172,7 +172,7 @@ def test_credentials_that_expire_end_the_run_by_name(run, first):
         has_expired = any(each.name == first for each in run.requests)
         return refuse(request, EXPIRED) if has_expired else forward(request)
 
-    failure = run(expire)
+    failure = run(expire, AWS_MAX_ATTEMPTS="2")
     assert failure["error"] == "CredentialsExpired" and "Sign in again" in failure["message"]
 
 

@@ -237,10 +237,10 @@ def test_the_state_machine_retries_a_step_that_aws_kept_throttling(workflow):
         return refuse(request, THROTTLED) if is_hit else forward(request)
 
     with Proxy(workflow.account.port) as proxy, proxy.injecting(throttle_the_first_try) as requests:
-        configure(before | {"AWS_ENDPOINT_URL_SFN": proxy.endpoint})
+        configure(before | {"AWS_ENDPOINT_URL_SFN": proxy.endpoint, "AWS_MAX_ATTEMPTS": "2"})
         try:
             assert workflow.run(PROD)["blockers"] == []
         finally:
             configure(before)
     attempts = [each.attempt for each in requests if each.name == "states:DescribeStateMachine"]
-    assert attempts == [*range(1, 13), 1]
+    assert attempts == [1, 2, 1]

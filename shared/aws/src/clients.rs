@@ -4,10 +4,9 @@ use std::{
     any::Any,
     collections::HashMap,
     sync::{Arc, Mutex, OnceLock, PoisonError},
-    time::Duration,
 };
 
-use aws_config::{Region, SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
+use aws_config::{Region, SdkConfig};
 use aws_sdk_sts::config::retry::{RetryPartition, TokenBucket};
 use tokio::sync::OnceCell;
 
@@ -16,12 +15,6 @@ use crate::{
     error::ReadError,
     limit::{Limit, OnRetry},
 };
-
-const MAX_ATTEMPTS: u32 = 12;
-const FIRST_BACKOFF: Duration = Duration::from_millis(100);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(60);
 
 type Shared = Result<Arc<dyn Any + Send + Sync>, ReadError>;
 
@@ -37,21 +30,10 @@ struct Inner {
 }
 
 impl Aws {
+    /// Retries and timeouts are those of `config`.
     pub fn new(config: &SdkConfig) -> Self {
-        let retries = RetryConfig::standard()
-            .with_max_attempts(MAX_ATTEMPTS)
-            .with_initial_backoff(FIRST_BACKOFF)
-            .with_max_backoff(LONGEST_BACKOFF);
-        let timeouts = TimeoutConfig::builder()
-            .connect_timeout(CONNECT_TIMEOUT)
-            .operation_attempt_timeout(ATTEMPT_TIMEOUT)
-            .build();
         Self(Arc::new(Inner {
-            config: config
-                .to_builder()
-                .retry_config(retries)
-                .timeout_config(timeouts)
-                .build(),
+            config: config.clone(),
             clients: Clients::default(),
             other_regions: Mutex::default(),
             listings: Mutex::default(),

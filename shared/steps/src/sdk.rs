@@ -1,6 +1,6 @@
 //! Configures the SDK, and turns its errors into ones that a person can act on.
 
-use std::{error::Error, time::Duration};
+use std::{env, error::Error, num::NonZeroU32, time::Duration};
 
 use aws_config::{ConfigLoader, retry::RetryConfig, timeout::TimeoutConfig};
 use aws_smithy_runtime_api::client::{orchestrator::HttpResponse, result::SdkError};
@@ -8,13 +8,16 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 
 /// The environment's configuration, with enough retries for hundreds of calls to all get through.
 pub fn loader() -> ConfigLoader {
+    let chosen = env::var("AWS_MAX_ATTEMPTS").ok();
+    let chosen = chosen.and_then(|text| text.parse::<NonZeroU32>().ok());
     let retries = RetryConfig::standard()
-        .with_max_attempts(12)
+        .with_max_attempts(chosen.map_or(12, NonZeroU32::get))
         .with_initial_backoff(Duration::from_millis(100))
         .with_max_backoff(Duration::from_secs(5));
     let timeouts = TimeoutConfig::builder()
         .connect_timeout(Duration::from_secs(5))
-        .read_timeout(Duration::from_secs(60));
+        .read_timeout(Duration::from_secs(60))
+        .operation_attempt_timeout(Duration::from_secs(120));
     aws_config::from_env()
         .retry_config(retries)
         .timeout_config(timeouts.build())

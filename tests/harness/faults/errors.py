@@ -37,10 +37,9 @@ EXPIRED: Error = {
 }
 
 
-def refuse(request: Request, error: Error, *, hurry: bool = True) -> Reply:
-    """`hurry` adds AWS's header that tells a client how soon to retry, to keep tests quick."""
+def refuse(request: Request, error: Error) -> Reply:
     status, code = error.get(request.service) or error.get(request.protocol) or error[""]
-    headers = {"x-amz-retry-after": "1"} if hurry else {}
+    headers = {}
     document = {"__type": code, "message": "injected"}
     detail = f"<Error><Code>{code}</Code><Message>injected</Message></Error>"
     match request.protocol:
