@@ -81,7 +81,7 @@ Resources:
     DependsOn: ArrivalsPolicy
     Properties:
       BucketName: !Sub ${App}-${Env}-${Name}-archive
-      Tags: [{ Key: purpose, Value: "records & receipts" }]
+      Tags: [{ Key: purpose, Value: records }]
       AbacStatus: Enabled
       AccelerateConfiguration: { AccelerationStatus: Enabled }
       VersioningConfiguration: { Status: Enabled }

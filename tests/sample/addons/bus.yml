@@ -22,6 +22,8 @@ Resources:
     Type: AWS::SQS::Queue
   Audit:
     Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${App}-${Env}-${Name}-audit
   DeliveryRole:
     Type: AWS::IAM::Role
     Properties:

@@ -3,7 +3,6 @@ Parameters:
   App: { Type: String }
   Env: { Type: String }
   Name: { Type: String }
-  MailToken: { Type: String, NoEcho: true, Default: mail-token-5f2a9c }
 Resources:
   MailerRole:
     Type: AWS::IAM::Role
@@ -52,7 +51,6 @@ Resources:
         Variables:
           OUTBOX: !Ref Outbox
           SENDER: orders@example.com
-          TOKEN: !Ref MailToken
       Code:
         ZipFile: |
           def handler(event, context):

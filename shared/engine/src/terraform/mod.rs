@@ -56,6 +56,8 @@ fn stack_files(stack: &str, mut resources: Vec<Planned>) -> Vec<(&'static str, S
     let mut imports =
         vec!["# Terraform skips an import once its resource is in the state.\n".into()];
     let mut overrides = vec![OVERRIDE_HEADER.into()];
+    let inputs = resources.iter().flat_map(|resource| &resource.inputs);
+    overrides.extend(inputs.filter(|input| input.sensitive).map(unmarked));
     for resource in resources {
         let to = Body::new().with("to", Expr::Code(resource.address()));
         let Planned { name, draft, .. } = resource;
@@ -92,6 +94,14 @@ fn with_lifecycle(body: Body, prevent_destroy: bool, ignored: &[String]) -> Body
     } else {
         body.with_block("lifecycle", lifecycle)
     }
+}
+
+/// The state records which values are sensitive, so the mark alone would plan an update.
+/// Unlike ignoring the argument, this lets the import's plan show that the value is the live one.
+fn unmarked(input: &Input) -> String {
+    let body = Body::new().with("sensitive", false);
+    let block = Block::new("variable", &[&input.name], body);
+    format!("# The import's plan prints this secret. Keep that output out of shared logs.\n{block}")
 }
 
 fn variable(input: &Input) -> String {

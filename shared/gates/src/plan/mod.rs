@@ -165,7 +165,9 @@ fn unwanted_change(
                 .iter()
                 .any(|name| covers(name, &each.difference.path))
         });
-        if altered.is_empty() && !ignored.is_empty() && change.after.is_object() {
+        // With equal values, the update only marks a secret as sensitive in the state.
+        let is_expected = !ignored.is_empty() || change.before == change.after;
+        if altered.is_empty() && is_expected && change.after.is_object() {
             return None;
         }
         let message = "The plan changes more than the arguments that were ignored for the import. Undo other edits to the Terraform.";

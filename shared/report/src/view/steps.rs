@@ -133,7 +133,11 @@ fn step_names(manifest: &Manifest, has_data: bool) -> Vec<&'static str> {
     let mut fates = stacks.chain(manifest.stack_sets.iter().map(|set| set.fate));
     let moving = fates.any(|fate| fate == StackFate::HandOff);
     let mut imports = manifest.imports.iter();
-    let softened = imports.any(|import| !import.ignored_for_import.is_empty());
+    let softened = imports.any(|import| !import.ignored_for_import.is_empty())
+        || manifest.findings.iter().any(|finding| {
+            let stack = finding.stack.as_ref().and_then(|name| manifest.stack(name));
+            finding.code == Code::SecretVariable && stack.is_some_and(|s| s.fate != StackFate::Keep)
+        });
     [
         ("setup", true),
         ("freeze", moving),

@@ -105,7 +105,9 @@ fn terraform(function: &Source) -> Result<Vec<Draft>, Problem> {
     let updates = &live["RuntimeManagementConfig"];
     if !updates.is_blank() && updates["UpdateRuntimeOn"] != "Auto" {
         let body = function.body_of("RuntimeManagementConfig", updates);
-        drafts.push(companion(RUNTIME_UPDATES, format!("{name},")).with_all(body));
+        // The import sets an empty qualifier, and leaving it out would plan a replacement.
+        let draft = companion(RUNTIME_UPDATES, format!("{name},")).with("qualifier", "");
+        drafts.push(draft.with_all(body));
     }
     drafts.extend(permission::drafts_of_undeclared(function)?);
     Ok(drafts)
