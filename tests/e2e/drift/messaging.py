@@ -1,6 +1,7 @@
 """Queues, functions, subscriptions and event buses."""
 
 import json
+from collections.abc import Callable
 
 from harness import Account
 from harness.drift import MISSING, Edit
@@ -13,7 +14,7 @@ def deploy(account: Account) -> None:
     account.deploy("api", "worker", addons={"worker": ["functions", "bus"]})
 
 
-def set_queue(**attributes: str):
+def set_queue(**attributes: str) -> Callable[[Account, str], object]:
     return lambda account, url: account["sqs"].set_queue_attributes(
         QueueUrl=url, Attributes=attributes
     )
@@ -27,7 +28,7 @@ OPEN_POLICY = json.dumps(
 )
 
 
-def replace_policy(queue: str, document: str):
+def replace_policy(queue: str, document: str) -> Callable[[Account, str], object]:
     return lambda account, _: set_queue(Policy=document)(
         account, account.physical_id(f"{WORKER}/{queue}")
     )

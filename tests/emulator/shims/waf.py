@@ -11,7 +11,7 @@ from emulator import wire
 from emulator.kinds import Created, Fields, Function, Json, Response
 from emulator.shim import amends, aws, call, generated_name, provisions, wraps
 
-_DEFAULTS = {
+_DEFAULTS: Json = {
     "RateBasedStatement": {"EvaluationWindowSec": 300},
     "SqliMatchStatement": {"SensitivityLevel": "LOW"},
     "Body": {"OversizeHandling": "CONTINUE"},
