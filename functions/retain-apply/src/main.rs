@@ -22,8 +22,6 @@ use serde::{Deserialize, Serialize};
 
 /// No step starts after this, so that the last one ends within the function's timeout.
 const WORKING_TIME: Duration = Duration::from_secs(120);
-/// Each call costs events, and an execution's history holds only 25,000.
-const SHORTEST_WAIT_SECONDS: u64 = 3;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -64,7 +62,8 @@ async fn main() -> Result<(), lambda_runtime::Error> {
         }
         let bundle = Bundle::new(manifest, Stored(store.clone(), run));
         let retain = Retain::new(&aws, &bundle, None);
-        let answer = work(&retain, progress.unwrap_or_default()).await;
+        let shortest_wait = shortest_wait(bundle.manifest.stacks.len());
+        let answer = work(&retain, progress.unwrap_or_default(), shortest_wait).await;
         answer.map_err(|error| StepError::Read {
             name: match error {
                 Error::Refused(_) => "RetainRefused",
@@ -76,7 +75,16 @@ async fn main() -> Result<(), lambda_runtime::Error> {
     .await
 }
 
-async fn work(retain: &Retain<'_>, mut progress: Progress) -> Result<Answer, Error> {
+/// In seconds. Each wait costs events, and an execution's history holds only 25,000.
+fn shortest_wait(stacks: usize) -> u64 {
+    3 + stacks as u64 / 100
+}
+
+async fn work(
+    retain: &Retain<'_>,
+    mut progress: Progress,
+    shortest_wait: u64,
+) -> Result<Answer, Error> {
     let began = Instant::now();
     loop {
         Box::pin(retain.step(&mut progress)).await?;
@@ -89,8 +97,23 @@ async fn work(retain: &Retain<'_>, mut progress: Progress) -> Result<Answer, Err
             };
         }
         if !progress.pause().is_zero() || began.elapsed() > WORKING_TIME {
-            let wait = SHORTEST_WAIT_SECONDS + progress.pause().as_secs();
+            let wait = shortest_wait + progress.pause().as_secs();
             return Ok(Answer::Unfinished { progress, wait });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use handover_stacks::AT_ONCE;
+
+    use super::*;
+
+    #[test]
+    fn patching_2000_stacks_fits_an_executions_history() {
+        // A task, a choice and a wait. Each stack gets two minutes, and is waited for twice.
+        let (stacks, events_per_wait, seconds_per_stack) = (2000, 9, 120);
+        let waits = (stacks / AT_ONCE) as u64 * (2 + seconds_per_stack / shortest_wait(stacks));
+        assert!(waits * events_per_wait < 20_000);
     }
 }

@@ -300,10 +300,7 @@ fn a_wrong_document_is_named_with_what_to_run() {
         "[".repeat(100_000)
     );
     let deep = Plan::read(deep.as_bytes()).unwrap_err();
-    assert!(matches!(
-        deep,
-        EvidenceError::Plan(DocumentError::Invalid(_))
-    ));
+    assert_eq!(deep, EvidenceError::Plan(DocumentError::TooDeep));
 }
 
 fn any_json() -> impl Strategy<Value = Value> {

@@ -20,7 +20,7 @@ pub use verify::verify_retained;
 
 /// Stacks that are read or changed at once. CloudFormation's budget of calls is small, and is
 /// shared with the account's deploys.
-const AT_ONCE: usize = 8;
+pub const AT_ONCE: usize = 8;
 
 /// How long one change set, update or deletion is waited for.
 const PATIENCE: jiff::SignedDuration = jiff::SignedDuration::from_mins(45);

@@ -221,8 +221,8 @@ fn a_secret_is_withheld_wherever_it_is() {
     };
     let (declared, mut live) = (with("{{resolve:noecho:Token}}"), with("hunter2"));
     live.items_mut("Headers").reverse();
-    secrets::withhold(&shape(), &declared, &mut live);
+    secrets::Withheld::default().take(&shape(), &declared, &mut live);
     assert!(!live.to_string().contains("hunter2"));
     assert_eq!(live.to_string().matches("plain").count(), 3);
-    check(declared, live, &[]);
+    assert_eq!(compare(&shape(), &declared, &live, &BTreeMap::new()), []);
 }
