@@ -389,6 +389,7 @@ Resources:
                   - kms:GetKeyPolicy
                   - kms:GetKeyRotationStatus
                   - kms:ListAliases
+                  - kms:ListResourceTags
                   # Lambda
                   - lambda:GetAlias
                   - lambda:GetEventSourceMapping
