@@ -1,12 +1,13 @@
 """Fixtures. Each emulator is a process of its own, on a free loopback port."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from harness import Account, Bundle, Handover, Terraform
-from harness.gates import Gated
+from harness.gates import Gated, assert_gates_know_each_import
 from harness.tap import Tap
 
 
@@ -49,12 +50,15 @@ def gated(handover: Handover) -> Iterator[Gated]:
 
 
 @pytest.fixture
-def terraform(account: Account, tmp_path: Path) -> Callable[..., Terraform]:
+def terraform(account: Account, handover: Handover, tmp_path: Path) -> Callable[..., Terraform]:
     """`terraform(bundle)` or `terraform(folder, binary="tofu")`. Each call has a new state."""
 
     def workspace(source: Bundle | Path, binary: str = "terraform") -> Terraform:
         folder = source.terraform if isinstance(source, Bundle) else source
         scratch = tmp_path / f"scratch-{len(list(tmp_path.glob('scratch-*')))}"
-        return Terraform(account, folder, scratch, binary)
+        made = Terraform(account, folder, scratch, binary)
+        if isinstance(source, Bundle):
+            made.on_pure_import = partial(assert_gates_know_each_import, handover, source)
+        return made
 
     return workspace

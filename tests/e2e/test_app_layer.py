@@ -103,7 +103,7 @@ def test_two_environments_leave_one_at_a_time_and_then_the_app(account, far, han
     assert "repository = aws_ecr_repository.app_eu_west_1_report.name" in bundle.hcl
     assert "repository = aws_ecr_repository.app_us_west_2_report.name" in bundle.hcl
     assert not any(GITHUB_TOKEN.encode() in content for content in bundle.files().values())
-    (token,) = re.findall(r'variable "(\w+)"', bundle.hcl)
+    (token,) = set(re.findall(r'variable "(\w+)"', bundle.hcl))
     workspace, code = terraform(bundle), bundle.files("terraform")
     workspace.assert_formatted()
     hand_off(handover, workspace, bundle, {token: GITHUB_TOKEN})

@@ -51,6 +51,6 @@ def test_exactly_the_edits_are_reported(family, account, handover):
 
 def test_every_supported_type_has_an_edit():
     page = (PROJECT / "docs" / "supported-types.md").read_text()  # generated from the catalog
-    supported = set(re.findall(r"^\| `([\w:]+)` \| `aws_", page, re.MULTILINE))
+    supported = set(re.findall(r"^\| `([\w:]+)` \|", page, re.MULTILINE))
     modules = [importlib.import_module(f"{drift.__name__}.{family}") for family in FAMILIES]
     assert {e.resource_type for module in modules for e in module.EDITS if e.paths} == supported

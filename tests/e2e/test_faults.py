@@ -144,9 +144,8 @@ def test_dropped_connections_change_nothing(run, clean):
 @pytest.mark.parametrize("layout", [one_item_per_page, empty_pages])
 def test_every_page_is_read(run, clean, layout):
     pager = Pager(layout)
-    bundle = run(pager)
+    assert content(run(pager)) == clean
     assert pager.unread == set()
-    assert content(bundle) == clean
     assert {"cloudformation", "ec2", "iam"} < {name.partition(":")[0] for name in pager.paged}
 
 

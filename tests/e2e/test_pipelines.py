@@ -87,7 +87,7 @@ def test_a_token_reaches_a_pipeline_of_one_region_only_by_hardening(account, han
     keep = ("--keep", STACK_SET)
     bundle = handover.run(*keep, env=None)
     assert bundle.verdict == "partial" and not bundle.manifest["cleanup"]
-    (name,) = re.findall(r'variable "(\w+)"', bundle.hcl)
+    (name,) = set(re.findall(r'variable "(\w+)"', bundle.hcl))
     workspace = terraform(bundle)
     workspace.assert_pure_import({name: GITHUB_TOKEN})
     workspace.apply()

@@ -45,7 +45,9 @@ def test_a_migration_is_watched_from_first_run_to_hand_off(account, handover, tm
     assert (drift["stack"], drift["logical_id"]) == (JOB, "StateMachine")
     assert "private remark" not in json.dumps(found)
     mails = [json.loads(body)["Message"] for body in workflow.drain(inbox)]
-    assert any(f"changed outside CloudFormation: {JOB}/StateMachine" in mail for mail in mails)
+    assert any(f"changed outside CloudFormation: {JOB}/StateMachine" in mail for mail in mails), (
+        mails
+    )
     assert not any("{" in mail or "<" in mail for mail in mails)
     assert changes(workflow) == {}
 

@@ -19,7 +19,12 @@ def templates(account):
 
 def test_it_applies_only_when_allowed_asked_and_safe(account, handover):
     note = "Note:\n  Type: AWS::Logs::LogGroup\n  Metadata: { Asked: 'why?' }"
-    account.deploy("report", addons={"report": ["audit-log"]}, edit={"report": add_resources(note)})
+    account.deploy(
+        "report",
+        addons={"report": ["audit-log"]},
+        edit={"report": add_resources(note)},
+        options=["plain-http"],
+    )
     before, apply = templates(account), sample_event("console-retain")
 
     workflow = Workflow(account)

@@ -2,14 +2,15 @@
 
 import json
 import os
+import time
 
-from harness import Bundle
+from harness import REGION, Bundle
+from harness.app_layer import instances
 from harness.locations import BINARIES
 from harness.runbook import Terminal, blocks
 
-WORKLOADS = ["report"]
-ADDONS = {"report": ["audit-log"]}
 SENTINEL = "written before the hand-off"
+ITEM = {"customer": {"S": SENTINEL}}
 
 
 def follow(account, bundle, scratch, scope):
@@ -41,10 +42,39 @@ def create_backup_role(account):
 
 
 def test_the_runbook_takes_the_app_to_zero_stacks(account, handover, tmp_path):
-    account.deploy(*WORKLOADS, addons=ADDONS)
+    account.deploy("report", "web", addons={"web": ["table", "bucket"]})
     create_backup_role(account)
-    bundle = handover.run()
-    bundle.assert_ready()
-    follow(account, bundle, tmp_path / "prod", "shop/prod")
-    assert not [name for name in account.stack_names() if name.startswith("shop-prod")]
+    table = account.physical_id("shop-prod-web/carts")
+    buckets = [account.physical_id("shop-prod-web/uploadsBucket"), artifact_bucket(account)]
+    log = {"logGroupName": account.physical_id("shop-prod-report/LogGroup"), "logStreamName": "a"}
+    file_system = account.physical_id("shop-prod/FileSystem")
+    account["dynamodb"].put_item(TableName=table, Item=ITEM)
+    for bucket in buckets:
+        account["s3"].put_object(Bucket=bucket, Key="sentinel", Body=SENTINEL.encode())
+    account["logs"].create_log_stream(**log)
+    event = {"timestamp": int(time.time() * 1000), "message": SENTINEL}
+    account["logs"].put_log_events(**log, logEvents=[event])
+
+    for env, scope in (("prod", "shop/prod"), (None, "shop")):
+        bundle = handover.run(env=env, out=env or "app")
+        bundle.assert_ready()
+        follow(account, bundle, tmp_path / f"terminal-{env}", scope)
+
+    assert account.stack_names() == ["outside-warehouse"]
+    assert not account["cloudformation"].list_stack_sets(Status="ACTIVE")["Summaries"]
     assert not account.handlers("Delete")
+    assert not account["lambda"].list_functions()["Functions"]
+    assert account["dynamodb"].get_item(TableName=table, Key=ITEM)["Item"] == ITEM
+    for bucket in buckets:
+        found = account["s3"].get_object(Bucket=bucket, Key="sentinel")
+        assert found["Body"].read().decode() == SENTINEL
+    assert [each["message"] for each in account["logs"].get_log_events(**log)["events"]] == [
+        SENTINEL
+    ]
+    assert account["efs"].describe_file_systems(FileSystemId=file_system)["FileSystems"]
+    # The clean-up took nothing that Terraform owns.
+    assert handover.run(out="prod").verdict == "handed-off"
+
+
+def artifact_bucket(account):
+    return account.outputs(instances(account)[REGION])["PipelineBucket"]

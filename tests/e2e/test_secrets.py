@@ -152,7 +152,8 @@ def plant(account, folder):
             "report": [no_echo("Direct", "ForAddon", "Office"), replace(title, VARIABLES + title)],
         },
         parameters={
-            "env": {"Token": "planted-environment"},
+            # An update by the env-controller would replace the token with its mask.
+            "env": {"Token": "planted-environment", "EFSWorkloads": "report"},
             "report": {"Direct": "planted-direct", "ForAddon": "planted-passed", "Office": OFFICE},
         },
     )
@@ -200,7 +201,8 @@ def variables_for(bundle):
 def test_no_planted_secret_is_stored_or_sent(account, handover, terraform, tmp_path):
     plant(account, tmp_path)
     task = account["ecs"].describe_task_definition(taskDefinition=STACK)
-    assert json.dumps(task, default=str).count(PLANTED) == 6
+    variables = task["taskDefinition"]["containerDefinitions"][0]["environment"]
+    assert sum(PLANTED in each["value"] for each in variables) == 6, variables
     workflow, executions = Workflow(account), []
 
     def run(env, **options):

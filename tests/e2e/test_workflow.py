@@ -77,6 +77,24 @@ def test_states_pass_keys_and_no_values(workflow, pull):
     assert not any("Sales for" in text for text in texts)
 
 
+def test_2000_stacks_fit_the_limits_of_an_execution(workflow):
+    """The emulator enforces none of them, so one batch is measured and multiplied."""
+    execution = workflow.start(PROD)
+    workflow.output(execution)
+    history = workflow.account.collect(
+        "stepfunctions", "get_execution_history", "events", executionArn=execution
+    )
+    kinds = [event["type"] for event in history]
+    batch = history[kinds.index("MapStateEntered") + 1 : kinds.index("MapStateExited")]
+    assert [each["type"] for each in batch].count("TaskStateEntered") == 1
+    source = (PROJECT / "shared/aws/src/batch.rs").read_text()
+    batches = 2000 // int(re.search(r"STACKS_PER_BATCH: usize = (\d+)", source)[1])
+    # AWS records up to twice the emulator's events, and a task is tried up to seven times.
+    assert 2 * 7 * (len(history) + batches * len(batch)) < 25_000
+    # The largest payload is the Map state's, which holds the output of every batch.
+    assert batches * max(len(json.dumps(each, default=str)) for each in batch) < 256 * 1024
+
+
 @pytest.mark.parametrize(
     ("given", "error", "hint"),
     [

@@ -7,8 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from emulator.kinds import Json
+from harness.bundle import Bundle
 from harness.cli import FINE, REFUSED, Handover
 from harness.locations import BINARIES
+from harness.plan import Plan
 from harness.tap import Answer, Call, Hook, Tap
 
 
@@ -117,3 +119,17 @@ def pipeline(transition: bool, status: str) -> Hook:
         return code, body
 
     return hook
+
+
+def assert_gates_know_each_import(handover: Handover, bundle: Bundle, plan: Plan) -> None:
+    """A pure import passes its gate, and the objects that it read pass the steady one.
+
+    A type whose import ID the steady gate does not recognise could never be torn down.
+    """
+    applied = json.loads(plan.path.read_text())
+    for resource in applied["resource_changes"]:
+        resource["change"].pop("importing", None)
+    steady = plan.path.with_name("as-if-applied.json")
+    steady.write_text(json.dumps(applied))
+    for path, phase in ((plan.path, "import"), (steady, "steady")):
+        handover("verify", "plan", path, "--bundle", bundle.path, "--phase", phase)

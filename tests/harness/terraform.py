@@ -6,7 +6,7 @@ import os
 import shlex
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,12 @@ class TerraformError(AssertionError):
 
 
 class Terraform:
-    """Each plan copies `source` again; the state in `scratch` lasts from one to the next."""
+    """Each plan copies `source` again; the state in `scratch` lasts from one to the next.
+
+    `on_pure_import` is given each plan that passes `assert_pure_import`.
+    """
+
+    on_pure_import: Callable[[Plan], None] | None = None
 
     def __init__(
         self, account: Account, source: Path, scratch: Path, binary: str = "terraform"
@@ -67,6 +72,8 @@ class Terraform:
         """Plan: something is imported, and nothing is added, changed or destroyed."""
         plan = self.plan(variables)
         assert plan.imports and not plan.changes, f"not a pure import:\n{plan}"
+        if self.on_pure_import:
+            self.on_pure_import(plan)
         return plan
 
     def assert_empty(self, variables: Mapping[str, Any] | None = None) -> Plan:

@@ -15,9 +15,12 @@ and `leave_unmanaged` is the way past it. Types marked *protected* hold data or 
 const COLUMNS: &str = "| CloudFormation | Terraform, with companions | |\n|---|---|---|\n";
 
 fn row(kind: &ResourceType) -> String {
-    let written = kind.terraform_types.join("`, `");
+    let written = match kind.terraform_types {
+        [] => "Nothing to import".into(),
+        types => format!("`{}`", types.join("`, `")),
+    };
     let note = if kind.irreplaceable { "protected " } else { "" };
-    format!("| `{}` | `{written}` | {note}|\n", kind.name)
+    format!("| `{}` | {written} | {note}|\n", kind.name)
 }
 
 fn page() -> String {

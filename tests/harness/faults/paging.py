@@ -143,7 +143,9 @@ class _Tree:
         self._parent(path)[path[-1][0]] = value
 
     def dump(self) -> bytes:
-        return cbor2.dumps(self.root) if self.is_cbor else json.dumps(self.root).encode()
+        if self.is_cbor:
+            return cbor2.dumps(self.root, datetime_as_timestamp=True)
+        return json.dumps(self.root).encode()
 
     def _parent(self, path: _Path) -> Any:
         node = self.root

@@ -127,7 +127,6 @@ class Proxy(ThreadingHTTPServer):
         if self.replay and key in self._answers:
             return self._answers[key]
         headers = {k: v for k, v in request.headers.items() if k not in _OWN_HEADERS}
-        headers["host"] = f"{HOST}:{self.emulator_port}"
         with closing(http.client.HTTPConnection(HOST, self.emulator_port)) as connection:
             connection.request(request.method, request.target, request.body, headers)
             response = connection.getresponse()

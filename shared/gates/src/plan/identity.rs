@@ -57,18 +57,20 @@ impl<'a> Identity<'a> {
     }
 
     fn joins_arguments_of(&self, object: &Object) -> bool {
+        // An ID ends in a comma where its last part, a qualifier, is empty.
+        let id = self.id.strip_suffix(',').unwrap_or(self.id);
         let mut qualifiers = QUALIFIERS.iter().filter_map(|key| text(object, key));
         let mut parts: Vec<&str> = arguments(object)
-            .filter(|part| self.id.contains(part))
+            .filter(|part| id.contains(part))
             .take(12)
             .collect();
         // One argument alone may be a reference to another object, as a replica's source is.
         // It is enough only for a type that has no name of its own.
         if own_names(object).next().is_some() {
-            parts.retain(|part| *part != self.id);
+            parts.retain(|part| *part != id);
         }
-        qualifiers.all(|value| value == "default" || self.id.contains(value))
-            && spells(self.id, &parts, MAX_PARTS)
+        qualifiers.all(|value| value == "default" || id.contains(value))
+            && spells(id, &parts, MAX_PARTS)
     }
 }
 
@@ -175,6 +177,7 @@ mod tests {
                 "event_bus_name": "default", "arn": "arn:aws:events:us-west-2:999:event-bus/x"},
             "a1/acl/REGIONAL": {"id": "a1", "name": "acl", "scope": "REGIONAL"},
             "Role": {"role_name": "Role"},
+            "mailer,": {"function_name": "mailer", "qualifier": ""},
         });
         for (id, object) in cases.as_object().unwrap() {
             assert!(names(id, object.clone()), "{id}");
@@ -198,6 +201,7 @@ mod tests {
             "bus/Rule": {"id": "x", "target_id": "t", "arn": "arn:aws:events:r:111:rule/bus/Rule"},
             "a:a": {"id": "a:b", "role": "a", "name": "b"},
             "a:c": {"id": "a:b", "role": "a", "name": "b", "description": "c"},
+            "mailer,": {"function_name": "mailer", "qualifier": "live"},
             "": {"id": ""},
         });
         for (id, object) in cases.as_object().unwrap() {
