@@ -58,11 +58,11 @@ def deployed(account: Account, dist: Path) -> workflow.Execution:
     workflow.deploy(account, dist)
     run = workflow.execute(account, dist)
     print(
-        f"workflow: {run.transitions} transitions, {run.events} events of at most "
+        f"workflow: {run.invocations} invocations, {run.events} events of at most "
         f"{run.largest_event} bytes, {run.objects} objects of {run.stored_megabytes:.1f} MB"
     )
-    for state, seconds in run.seconds.items():
-        print(f"  {state:24} {len(seconds):3} x, {sum(seconds):6.1f} s, longest {max(seconds):.1f}")
+    for name, seconds in run.seconds.items():
+        print(f"  {name:24} {len(seconds):3} x, {sum(seconds):6.1f} s, longest {max(seconds):.1f}")
     for function, megabytes in sorted(run.megabytes.items()):
         print(f"  {function:24} {megabytes:.0f} MB", flush=True)
     return run

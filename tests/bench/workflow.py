@@ -1,13 +1,12 @@
 """Deploy the output of `make dist` as its users do, and measure one execution."""
 
 import json
+import re
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
-from emulator.kinds import Json
 from harness import Account
 from harness.locations import tool
 
@@ -15,9 +14,9 @@ from harness.locations import tool
 @dataclass(frozen=True)
 class Execution:
     events: int
-    transitions: int
+    invocations: int
     largest_event: int  # bytes
-    seconds: dict[str, list[float]]  # each invocation's, by state
+    seconds: dict[str, list[float]]  # each invocation's, by function
     megabytes: dict[str, float]  # peak resident memory, by function
     objects: int  # written to the bucket
     stored_megabytes: float
@@ -41,27 +40,23 @@ def execute(account: Account, dist: Path) -> Execution:
     objects = account.collect("s3", "list_objects_v2", "Contents", Bucket=outputs["Bucket"])
     return Execution(
         events=len(history),
-        transitions=sum(event["type"].endswith("StateEntered") for event in history),
+        invocations=sum(event["type"] == "TaskScheduled" for event in history),
         largest_event=max(len(json.dumps(event, default=str)) for event in history),
-        seconds=_durations(history),
+        seconds=_durations(account),
         megabytes=_peak_memory(account),
         objects=len(objects),
         stored_megabytes=sum(each["Size"] for each in objects) / 1e6,
     )
 
 
-def _durations(history: list[Json]) -> dict[str, list[float]]:
-    """Concurrent entries of one state are paired with its exits in order."""
-    entered: dict[str, list[datetime]] = {}
+def _durations(account: Account) -> dict[str, list[float]]:
+    """As the functions logged them."""
+    group = account.physical_id("handover/Logs")
     seconds: dict[str, list[float]] = {}
-    for event in history:
-        if event["type"] == "TaskStateEntered":
-            name = event["stateEnteredEventDetails"]["name"]
-            entered.setdefault(name, []).append(event["timestamp"])
-        elif event["type"] == "TaskStateExited":
-            name = event["stateExitedEventDetails"]["name"]
-            took = event["timestamp"] - entered[name].pop(0)
-            seconds.setdefault(name, []).append(took.total_seconds())
+    for event in account.collect("logs", "filter_log_events", "events", logGroupName=group):
+        for name, took in re.findall(r'function="\w+-(\w+).*milliseconds=(\d+)', event["message"]):
+            seconds.setdefault(name, []).append(int(took) / 1000)
+    assert seconds, "no function logged its time"
     return seconds
 
 

@@ -7,8 +7,10 @@ import re
 import pytest
 
 from e2e import drift
-from harness.bundle import describe
+from harness.bundle import Bundle, describe
+from harness.cli import FINE, REFUSED
 from harness.drift import MISSING
+from harness.faults import Pager, Proxy, empty_pages
 from harness.locations import PROJECT
 
 FAMILIES = [module.name for module in pkgutil.iter_modules(drift.__path__)]
@@ -22,6 +24,18 @@ def identify(account, finding):
     return resource["StackName"], finding["logical_id"], path
 
 
+def assert_every_page_is_read(handover, env, untouched):
+    """The families hold every supported type, so this reaches every reader."""
+    scope = ["--app", "shop", *(["--env", env] if env else [])]
+    with Proxy(handover.account.port) as proxy, proxy.injecting(Pager(empty_pages)):
+        handover("run", *scope, "--out", "paged", status=(FINE, REFUSED), variables=proxy.variables)
+    paged = Bundle(handover.folder / "paged")
+    assert not paged.blockers, f"with empty pages:\n{describe(paged.blockers)}"
+    assert paged.files("terraform") == untouched.files("terraform")
+    # That search ends at the page that has its domain.
+    assert proxy.fault.unread <= {"apprunner:DescribeCustomDomains"}
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_exactly_the_edits_are_reported(family, account, handover):
     cases = importlib.import_module(f"{drift.__name__}.{family}")
@@ -31,6 +45,7 @@ def test_exactly_the_edits_are_reported(family, account, handover):
     untouched = handover.run(env=env, out="untouched")
     unexpected = untouched.blockers or untouched.findings(*CODES)
     assert not unexpected, f"before any edit:\n{describe(unexpected)}"
+    assert_every_page_is_read(handover, env, untouched)
 
     expected = set()
     for edit in cases.EDITS:

@@ -129,12 +129,17 @@ def test_backup_copies_each_store_once(account, tmp_path):
         AllocatedStorage=20,
         **login,
     )
-    account["elasticache"].create_replication_group(
-        ReplicationGroupId="cache",
-        ReplicationGroupDescription="cache",
-        Engine="redis",
-        CacheNodeType="cache.t4g.micro",
+    group = {
+        "ReplicationGroupId": "cache",
+        "ReplicationGroupDescription": "cache",
+        "Engine": "redis",
+        "CacheNodeType": "cache.t4g.micro",
+    }
+    cache = {"Cache": {"Type": "AWS::ElastiCache::ReplicationGroup", "Properties": group}}
+    account["cloudformation"].create_stack(
+        StackName="cache", TemplateBody=json.dumps({"Resources": cache})
     )
+    account.settle("cache", "CREATE_COMPLETE")
     stores = [
         ("AWS::S3::Bucket", "shop-files"),
         ("AWS::DynamoDB::Table", "orders"),

@@ -140,6 +140,6 @@ def test_the_addons_are_handed_off(account, handover, terraform):
     handover("verify", "plan", hardening.path, "--bundle", bundle.path, "--phase", "harden")
     workspace.apply()
 
-    account.patch(bundle.retain).assert_only_policies()
+    handover("retain", "--bundle", bundle.path, "--yes")
     account.teardown("prod").assert_nothing_lost()
     workspace.assert_empty(variables)

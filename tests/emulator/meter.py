@@ -82,10 +82,15 @@ def operation_name(scope: Json, headers: Json, body: bytes) -> str:
     is_control = service == "s3" and "x-amz-account-id" in headers
     model = "s3control" if is_control else MODEL_NAMES.get(service, service)
     present = {*parse_qs(scope["query_string"].decode(), keep_blank_values=True), *headers}
-    for name, method, pattern, required in _routes(model):
-        if method == scope["method"] and required <= present and pattern.fullmatch(path):
-            return f"{service}:{name}"
-    return f"{service}:{scope['method']}"
+    return f"{service}:{rest_operation(model, scope['method'], path, present) or scope['method']}"
+
+
+def rest_operation(service: str, method: str, path: str, present: set[str]) -> str | None:
+    """`present` has the request's query keys and header names."""
+    for name, its_method, pattern, required in _routes(service):
+        if its_method == method and required <= present and pattern.fullmatch(path):
+            return name
+    return None
 
 
 @functools.cache

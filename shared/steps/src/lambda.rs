@@ -1,5 +1,7 @@
 //! What every function does around its step.
 
+use std::time::Instant;
+
 use aws_config::SdkConfig;
 use lambda_runtime::{Diagnostic, Error, LambdaEvent, service_fn};
 use serde::{Serialize, de::DeserializeOwned};
@@ -35,10 +37,15 @@ where
 {
     let step = &step;
     lambda_runtime::run(service_fn(move |event: LambdaEvent<Value>| async move {
+        // Only names are logged. All functions share one log group, so each gives its own.
+        let (began, function) = (Instant::now(), &event.context.env_config.function_name);
+        let run = event.payload["run"].as_str().map(String::from);
         let result = match serde_json::from_value(event.payload) {
             Ok(request) => step(request).await,
             Err(error) => Err(StepError::Request(error.to_string())),
         };
+        let milliseconds = began.elapsed().as_millis();
+        tracing::info!(function, run, milliseconds, "the step ended");
         result.map_err(|error| Diagnostic {
             error_type: error.name().into(),
             error_message: error.to_string(),

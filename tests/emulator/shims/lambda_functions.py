@@ -3,13 +3,22 @@
 import json
 import re
 
+from ministack.core import iam_actions
 from ministack.services import lambda_svc
 
 from emulator.kinds import Created, Fields, Function, Json, Response
+from emulator.meter import rest_operation
 from emulator.shim import amends, call, provisions, wraps
 
 _DROPPED = ("DeadLetterConfig", "KmsKeyArn", "VpcConfig", "FileSystemConfigs")
 _RUNTIME_MANAGEMENT = re.compile(r"/[\d-]+/functions/([^/]+)/runtime-management-config")
+
+
+@wraps(iam_actions, "_lambda_action")
+def _action_of(original: Function, method: str, path: str) -> str | None:
+    """A read needs the IAM action of its own name, not that of a write to the same path."""
+    read = rest_operation("lambda", method, path, set()) if method == "GET" else None
+    return read or original(method, path)
 
 
 @amends("AWS::Lambda::Function")

@@ -12,9 +12,10 @@ pub const READERS: Readers = readers! {
     "AWS::CloudWatch::CompositeAlarm" => composite_alarm,
 };
 
-async fn describe(it: &Reading<'_>, kind: AlarmType) -> Result<DescribeAlarmsOutput, ReadError> {
+async fn pages(it: &Reading<'_>, kind: AlarmType) -> Result<Vec<DescribeAlarmsOutput>, ReadError> {
     let request = it.aws.cloudwatch().describe_alarms().alarm_names(it.id);
-    request.alarm_types(kind).send().read().await
+    let pages = request.alarm_types(kind).into_paginator();
+    pages.send().try_collect().read().await
 }
 
 async fn with_tags(it: &Reading<'_>, arn: Option<&str>, properties: Value) -> Outcome {
@@ -64,8 +65,8 @@ fn query(query: &MetricDataQuery) -> Value {
 }
 
 async fn metric_alarm(it: &Reading<'_>) -> Outcome {
-    let reply = describe(it, AlarmType::MetricAlarm).await?;
-    let alarm = first(reply.metric_alarms())?;
+    let pages = pages(it, AlarmType::MetricAlarm).await?;
+    let alarm = first(pages.iter().flat_map(|page| page.metric_alarms()))?;
     let properties = json!({
         "AlarmDescription": alarm.alarm_description(),
         "ActionsEnabled": alarm.actions_enabled(),
@@ -93,8 +94,8 @@ async fn metric_alarm(it: &Reading<'_>) -> Outcome {
 }
 
 async fn composite_alarm(it: &Reading<'_>) -> Outcome {
-    let reply = describe(it, AlarmType::CompositeAlarm).await?;
-    let alarm = first(reply.composite_alarms())?;
+    let pages = pages(it, AlarmType::CompositeAlarm).await?;
+    let alarm = first(pages.iter().flat_map(|page| page.composite_alarms()))?;
     let properties = json!({
         "AlarmDescription": alarm.alarm_description(),
         "ActionsEnabled": alarm.actions_enabled(),

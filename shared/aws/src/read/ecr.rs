@@ -12,8 +12,10 @@ async fn repository(it: &Reading<'_>) -> Outcome {
     let (described, policy, lifecycle, tags) = try_join!(
         ecr.describe_repositories()
             .repository_names(it.id)
+            .into_paginator()
             .send()
-            .json(),
+            .try_collect()
+            .json_items("repositories"),
         (ecr.get_repository_policy().repository_name(it.id).send())
             .optional(&["RepositoryPolicyNotFoundException"]),
         (ecr.get_lifecycle_policy().repository_name(it.id).send())
@@ -23,7 +25,7 @@ async fn repository(it: &Reading<'_>) -> Outcome {
             .send()
             .read(),
     )?;
-    let repository = first(described["repositories"].items())?;
+    let repository = first(described)?;
     let lifecycle = lifecycle.map(|it| json!({"LifecyclePolicyText": it.lifecycle_policy_text}));
     Ok(Found::new(repository.clone())
         .with("RepositoryPolicyText", policy.and_then(|it| it.policy_text))

@@ -6,8 +6,8 @@ use super::{prelude::*, sorted, sorted_texts, tagged};
 
 pub async fn proxy(it: &Reading<'_>) -> Outcome {
     let request = it.aws.rds().describe_db_proxies().db_proxy_name(it.id);
-    let reply = request.send().read().await?;
-    let proxy = first(reply.db_proxies())?;
+    let listed = request.into_paginator().items().send();
+    let proxy = first(listed.try_collect().read().await?)?;
     let auth = |auth: &UserAuthConfigInfo| {
         json!({
             "AuthScheme": auth.auth_scheme().map(|it| it.as_str()),
@@ -75,8 +75,8 @@ pub async fn target_group(it: &Reading<'_>) -> Outcome {
 
 pub async fn endpoint(it: &Reading<'_>) -> Outcome {
     let request = it.aws.rds().describe_db_proxy_endpoints();
-    let reply = request.db_proxy_endpoint_name(it.id).send().read().await?;
-    let endpoint = first(reply.db_proxy_endpoints())?;
+    let pages = request.db_proxy_endpoint_name(it.id).into_paginator();
+    let endpoint = first(pages.items().send().try_collect().read().await?)?;
     let properties = json!({
         "DBProxyName": endpoint.db_proxy_name(),
         "DBProxyEndpointName": endpoint.db_proxy_endpoint_name(),
