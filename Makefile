@@ -53,8 +53,9 @@ STACK ?= handover
 # For example: PARAMETERS='NotificationEmail=ops@example.com "Schedule=rate(6 hours)"'
 PARAMETERS ?=
 
+# With the examples, Cargo picks the same features as for the tests, and reuses that build.
 binaries:
-	cargo build $(CARGO_FLAGS) --bins
+	cargo build $(CARGO_FLAGS) --bins --examples
 
 deploy: $(if $(filter dev,$(BUILD)),binaries)
 	HANDOVER_STACK=$(STACK) scripts/deploy $(BUILD) $(PARAMETERS)

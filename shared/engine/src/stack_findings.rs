@@ -13,6 +13,13 @@ const SETTLED: &[&str] = &[
     "IMPORT_ROLLBACK_COMPLETE",
 ];
 
+/// The stack's first deploy has not succeeded, so it lacks resources that its template has.
+fn was_never_created(stack: &StackRecord) -> bool {
+    let status = stack.status.as_str();
+    status.starts_with("ROLLBACK_")
+        || ["CREATE_FAILED", "CREATE_IN_PROGRESS", "REVIEW_IN_PROGRESS"].contains(&status)
+}
+
 /// `retained` is unknown when the template could not be read.
 pub fn of_state(
     inventory: &Inventory,
@@ -80,7 +87,7 @@ pub fn of_mismatches(
             .resource(id)
             .filter(|record| record.type_name == resource.type_name);
         findings.extend(match (evaluator.is_deployed(resource), deployed) {
-            (Ok(true), None) => Some(finding(
+            (Ok(true), None) if !was_never_created(stack) => Some(finding(
                 Code::TemplateMismatch,
                 id,
                 "The template has it, and the stack does not.",

@@ -112,7 +112,7 @@ codes! {
         "Rewrite the named part of the template plainly and deploy with Copilot, or `keep` the workload."
     StackNotSettled "stack-not-settled" Blocker
         "A stack is being changed, or its last change failed."
-        "Wait for it to finish. After `UPDATE_ROLLBACK_FAILED`, fix the cause and run `aws cloudformation continue-update-rollback`. Then run again."
+        "Wait for it to finish. After `UPDATE_ROLLBACK_FAILED`, fix the cause and run `aws cloudformation continue-update-rollback`. `ROLLBACK_COMPLETE` means that its first deploy failed: delete that stack in the CloudFormation console. Then run again."
     TerminationProtection "termination-protection" Warning
         "A stack has termination protection, which handover never lifts."
         "Switch it off yourself just before the teardown."

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use handover_engine::{check, generate, terraform};
-use handover_model::{Inventory, Live, Manifest, StackFate, Verdict};
+use handover_model::{Code, Inventory, Live, Manifest, StackFate, Verdict};
 use proptest::{
     prelude::*,
     sample::{Index, select, subsequence},
@@ -67,6 +67,20 @@ fn the_retain_patch_does_not_change_the_terraform() {
     let patched = check(&inventory);
     assert!(patched.stacks.iter().all(|stack| stack.retained));
     assert!(terraform(&inventory, &patched) == terraform(&sample(), &manifest));
+}
+
+#[test]
+fn a_failed_first_deploy_is_one_blocker() {
+    let mut inventory = sample();
+    let job = inventory
+        .stacks
+        .iter_mut()
+        .find(|s| s.workload() == Some("report"))
+        .unwrap();
+    (job.status, job.resources) = ("ROLLBACK_COMPLETE".into(), Vec::new());
+    let manifest = check(&inventory);
+    let codes: Vec<_> = manifest.blockers().map(|finding| finding.code).collect();
+    assert_eq!(codes, [Code::StackNotSettled]);
 }
 
 proptest! {
