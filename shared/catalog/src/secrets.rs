@@ -24,6 +24,14 @@ impl fmt::Debug for Withheld {
     }
 }
 
+/// The fields of a live item that some declared item spells out, all of them and without a secret.
+/// The live item may have more, such as an ID.
+fn plain_fields<'a>(declared: &'a [Value], live: &Value) -> Vec<&'a String> {
+    let items = declared.iter().filter_map(Value::as_object);
+    let twins = items.filter(|fields| fields.iter().all(|(name, value)| live[name] == *value));
+    twins.flat_map(|fields| fields.keys()).collect()
+}
+
 impl Withheld {
     pub(crate) fn take(&mut self, fields: &[Property], declared: &Value, live: &mut Value) {
         for field in fields {
@@ -56,8 +64,13 @@ impl Withheld {
                         // Nothing says which item this is, so it could hold the secret of any.
                         // The one at its own position goes last, and so has the last word.
                         None => {
+                            let plain = plain_fields(declared, value);
                             for known in declared.iter().chain(declared.get(index)) {
-                                self.take_from(item, None, known, value);
+                                let mut known = known.clone();
+                                if let Some(fields) = known.as_object_mut() {
+                                    fields.retain(|name, _| !plain.contains(&name));
+                                }
+                                self.take_from(item, None, &known, value);
                             }
                         }
                     }

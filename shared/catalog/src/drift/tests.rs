@@ -226,3 +226,20 @@ fn a_secret_is_withheld_wherever_it_is() {
     assert_eq!(live.to_string().matches("plain").count(), 3);
     assert_eq!(compare(&shape(), &declared, &live, &BTreeMap::new()), []);
 }
+
+#[test]
+fn a_secret_in_one_item_leaves_its_plain_neighbours_alone() {
+    let rule = [text("Id").live_only(), text("Source"), text("Note")];
+    let shape = [objects("Rules", rule)];
+    let mark = "{{resolve:noecho:Token}}";
+    let declared =
+        json!({"Rules": [{"Source": "a"}, {"Source": mark}, {"Source": "a", "Note": mark}]});
+    let mut live = json!({"Rules": [
+        {"Id": "1", "Source": "a", "Note": "hunter2"},
+        {"Id": "2", "Source": "hunter2"},
+        {"Id": "3", "Source": "a"},
+    ]});
+    secrets::Withheld::default().take(&shape, &declared, &mut live);
+    assert!(!live.to_string().contains("hunter2"));
+    assert_eq!(compare(&shape, &declared, &live, &BTreeMap::new()), []);
+}
