@@ -32,8 +32,7 @@ def assert_every_page_is_read(handover, env, untouched):
     paged = Bundle(handover.folder / "paged")
     assert not paged.blockers, f"with empty pages:\n{describe(paged.blockers)}"
     assert paged.files("terraform") == untouched.files("terraform")
-    # That search ends at the page that has its domain.
-    assert proxy.fault.unread <= {"apprunner:DescribeCustomDomains"}
+    assert proxy.fault.unread == set()
 
 
 @pytest.mark.parametrize("family", FAMILIES)

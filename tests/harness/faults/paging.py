@@ -22,6 +22,7 @@ _Path = list[tuple[str, Any]]
 _TOKEN = re.compile(rb"page[0-9a-f]{24}")
 _TOKEN_MEMBERS = ("NextToken", "nextToken", "NextMarker", "Marker")
 _IDENTIFIER = re.compile(rb"&([A-Za-z]+?)(?:Id|Arn|Name|Identifier)s?(?:\.member)?(?:\.1)?=")
+_SEARCHES = {"apprunner:DescribeCustomDomains"}  # may end at the page that has what they seek
 _SESSION = botocore.session.Session()
 
 
@@ -52,7 +53,7 @@ class Pager:
 
     @property
     def unread(self) -> set[str]:
-        return {name for name, _ in self._pages.values()}
+        return {name for name, _ in self._pages.values()} - _SEARCHES
 
     def __call__(self, request: Request, forward: Forward) -> Reply:
         if token := _TOKEN.search(request.target.encode() + request.body):
