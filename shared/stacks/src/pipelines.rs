@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use aws_sdk_codepipeline::types::{StageDeclaration, StageExecutionStatus, StageState};
 use handover_gates::{Reason, Refusal};
 pub use handover_model::Pipeline;
 use handover_model::{Code, Manifest, PipelineStage, Scope};
+use handover_pipeline::stage;
 
 use crate::{
     Clients, Error,
@@ -46,26 +46,6 @@ async fn stages(aws: &Clients, pipeline: &Pipeline) -> Result<Vec<PipelineStage>
     let state = answer.during("codepipeline:GetPipelineState", name)?;
     let stages = declared.iter().map(|it| stage(it, state.stage_states()));
     Ok(stages.collect())
-}
-
-fn stage(declared: &StageDeclaration, states: &[StageState]) -> PipelineStage {
-    use StageExecutionStatus::{InProgress, Stopping};
-    let state = states
-        .iter()
-        .find(|s| s.stage_name() == Some(&declared.name));
-    let transition = state.and_then(|state| state.inbound_transition_state());
-    let latest = state.and_then(|state| state.latest_execution());
-    let running = latest.filter(|run| matches!(run.status, InProgress | Stopping));
-    let actions = || declared.actions.iter();
-    let stacks = actions().filter_map(|action| action.configuration()?.get("StackName"));
-    PipelineStage {
-        name: declared.name.clone(),
-        stacks: stacks.cloned().collect(),
-        roles: actions().filter_map(|a| a.role_arn.clone()).collect(),
-        is_open: transition.is_none_or(|transition| transition.enabled),
-        execution: running.map(|run| run.pipeline_execution_id.clone()),
-        is_stopping: running.is_some_and(|run| run.status == Stopping),
-    }
 }
 
 /// The pipelines to watch: those found here now, and those that the bundle found elsewhere.

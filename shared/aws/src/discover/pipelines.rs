@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use aws_sdk_codepipeline::types::{StageDeclaration, StageExecutionStatus, StageState};
 use futures::future::join_all;
 use handover_model::{
     Code, Finding, Inventory, Pipeline, PipelineStage, ResourceRecord, StackRecord,
 };
+use handover_pipeline::stage;
 
 use super::{app, stack_set, tags};
 use crate::{Aws, AwsError, call::Call, error::ReadError, stacks};
@@ -115,24 +115,4 @@ async fn stages(aws: &Aws, name: &str) -> Result<Vec<PipelineStage>, ReadError> 
     )?;
     let declared = declared.pipeline.iter().flat_map(|it| it.stages());
     Ok(declared.map(|it| stage(it, state.stage_states())).collect())
-}
-
-fn stage(declared: &StageDeclaration, states: &[StageState]) -> PipelineStage {
-    use StageExecutionStatus::{InProgress, Stopping};
-    let state = states
-        .iter()
-        .find(|s| s.stage_name() == Some(&declared.name));
-    let transition = state.and_then(|state| state.inbound_transition_state());
-    let latest = state.and_then(|state| state.latest_execution());
-    let running = latest.filter(|run| matches!(run.status, InProgress | Stopping));
-    let actions = || declared.actions.iter();
-    let stacks = actions().filter_map(|action| action.configuration()?.get("StackName"));
-    PipelineStage {
-        name: declared.name.clone(),
-        stacks: stacks.cloned().collect(),
-        roles: actions().filter_map(|a| a.role_arn.clone()).collect(),
-        is_open: transition.is_none_or(|transition| transition.enabled),
-        execution: running.map(|run| run.pipeline_execution_id.clone()),
-        is_stopping: running.is_some_and(|run| run.status == Stopping),
-    }
 }
