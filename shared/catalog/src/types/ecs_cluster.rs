@@ -1,6 +1,6 @@
 //! ECS clusters and their capacity providers.
 
-use super::prelude::*;
+use super::{ecs_launch::capacity_strategy, prelude::*};
 
 const CAPACITY_PROVIDERS: &str = "aws_ecs_cluster_capacity_providers";
 const STRATEGY: &str = "DefaultCapacityProviderStrategy";
@@ -25,11 +25,6 @@ fn properties() -> Vec<Property> {
         object("LogConfiguration", exec_logs),
     ];
     let storage = [text("KmsKeyId"), text("FargateEphemeralStorageKmsKeyId")];
-    let strategy = [
-        text("CapacityProvider"),
-        number("Weight").default(0),
-        number("Base").default(0),
-    ];
     vec![
         text("ClusterName").assigned().tf("name"),
         // Without settings in the template, the account's defaults apply.
@@ -47,9 +42,7 @@ fn properties() -> Vec<Property> {
         ),
         object("ServiceConnectDefaults", [text("Namespace")]),
         texts("CapacityProviders").manual(),
-        objects(STRATEGY, strategy)
-            .keyed_by("CapacityProvider")
-            .manual(),
+        capacity_strategy(STRATEGY).manual(),
         tags(),
     ]
 }

@@ -2,7 +2,7 @@
 
 use handover_model::{Code, Live, Revisions};
 
-use super::{prelude::*, task_definition::revision};
+use super::{ecs_launch::capacity_strategy, prelude::*, task_definition::revision};
 
 const DEPLOYMENT: &str = "DeploymentConfiguration";
 const CONNECT: &str = "ServiceConnectConfiguration";
@@ -19,11 +19,6 @@ pub fn types() -> Vec<ResourceType> {
 }
 
 fn properties() -> Vec<Property> {
-    let provider = [
-        text("CapacityProvider"),
-        number("Weight").default(0),
-        number("Base").default(0),
-    ];
     let network = [
         texts("Subnets"),
         texts("SecurityGroups").assigned(),
@@ -50,9 +45,7 @@ fn properties() -> Vec<Property> {
         number("DesiredCount").default(1),
         // With neither of these two, the cluster's default strategy applies.
         text("LaunchType").assigned(),
-        objects("CapacityProviderStrategy", provider)
-            .keyed_by("CapacityProvider")
-            .assigned(),
+        capacity_strategy("CapacityProviderStrategy").assigned(),
         text("PlatformVersion").default("LATEST"),
         text("SchedulingStrategy").default("REPLICA"),
         text("AvailabilityZoneRebalancing").assigned(),

@@ -1,6 +1,6 @@
 //! EventBridge buses, rules and their targets.
 
-use super::prelude::*;
+use super::{ecs_launch::scheduled_task, prelude::*};
 
 const BUS: &str = "aws_cloudwatch_event_bus";
 const BUS_POLICY: &str = "aws_cloudwatch_event_bus_policy";
@@ -113,36 +113,18 @@ fn target() -> Vec<Property> {
 }
 
 fn ecs_target() -> Vec<Property> {
-    let network = [
-        texts("Subnets"),
-        texts("SecurityGroups"),
-        text("AssignPublicIp").default("DISABLED").manual(),
-    ];
-    let network = [object("AwsVpcConfiguration", network).inline()];
-    let capacity = [
-        text("CapacityProvider"),
-        number("Weight").default(0),
-        number("Base").default(0),
-    ];
-    vec![
-        text("TaskDefinitionArn"),
-        number("TaskCount").default(1),
-        text("LaunchType"),
-        text("PlatformVersion"),
-        text("Group"),
-        text("PropagateTags"),
+    let mut task = scheduled_task("AwsVpcConfiguration");
+    task.extend([
         flag("EnableECSManagedTags"),
-        flag("EnableExecuteCommand"),
         map("TagList").api("Tags").tf("tags"),
-        object("NetworkConfiguration", network),
-        objects("CapacityProviderStrategy", capacity),
         objects("PlacementConstraints", [text("Type"), text("Expression")])
             .tf("placement_constraint"),
         objects("PlacementStrategies", [text("Type"), text("Field")])
             .ordered()
             .api("PlacementStrategy")
             .tf("ordered_placement_strategy"),
-    ]
+    ]);
+    task
 }
 
 /// A template may give the bus's ARN. The provider takes the bus from the import ID, as a name.

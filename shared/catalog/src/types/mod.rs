@@ -14,6 +14,7 @@ mod dns;
 mod dynamodb;
 mod ecr;
 mod ecs_cluster;
+mod ecs_launch;
 mod ecs_service;
 mod efs;
 mod elasticache;

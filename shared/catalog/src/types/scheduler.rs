@@ -1,6 +1,6 @@
 //! EventBridge Scheduler's schedules and their groups.
 
-use super::prelude::*;
+use super::{ecs_launch::scheduled_task, prelude::*};
 
 const GROUP: &str = "aws_scheduler_schedule_group";
 const DEFAULT_GROUP: &str = "default";
@@ -80,32 +80,12 @@ fn target() -> Vec<Property> {
 }
 
 fn task() -> Vec<Property> {
-    let network = [
-        texts("Subnets"),
-        texts("SecurityGroups"),
-        text("AssignPublicIp").default("DISABLED").manual(),
-    ];
-    let capacity = [
-        text("CapacityProvider"),
-        number("Base").default(0),
-        number("Weight").default(0),
-    ];
-    vec![
-        text("TaskDefinitionArn"),
-        number("TaskCount").default(1),
-        text("LaunchType"),
-        text("PlatformVersion"),
-        text("Group"),
-        text("PropagateTags"),
+    let mut task = scheduled_task("AwsvpcConfiguration");
+    task.extend([
         text("ReferenceId"),
         flag("EnableECSManagedTags").assigned(),
-        flag("EnableExecuteCommand"),
-        object(
-            "NetworkConfiguration",
-            [object("AwsvpcConfiguration", network).inline()],
-        ),
-        objects("CapacityProviderStrategy", capacity).keyed_by("CapacityProvider"),
         objects("PlacementConstraints", [text("Type"), text("Expression")]),
         objects("PlacementStrategy", [text("Type"), text("Field")]).ordered(),
-    ]
+    ]);
+    task
 }
