@@ -7,8 +7,7 @@ import re
 import pytest
 
 from e2e import drift
-from harness.bundle import Bundle, describe
-from harness.cli import FINE, REFUSED
+from harness.bundle import describe
 from harness.drift import MISSING
 from harness.faults import Pager, Proxy, empty_pages
 from harness.locations import PROJECT
@@ -26,10 +25,8 @@ def identify(account, finding):
 
 def assert_every_page_is_read(handover, env, untouched):
     """The families hold every supported type, so this reaches every reader."""
-    scope = ["--app", "shop", *(["--env", env] if env else [])]
     with Proxy(handover.account.port) as proxy, proxy.injecting(Pager(empty_pages)):
-        handover("run", *scope, "--out", "paged", status=(FINE, REFUSED), variables=proxy.variables)
-    paged = Bundle(handover.folder / "paged")
+        paged = handover.run(env=env, out="paged", variables=proxy.variables)
     assert not paged.blockers, f"with empty pages:\n{describe(paged.blockers)}"
     assert paged.files("terraform") == untouched.files("terraform")
     assert proxy.fault.unread == set()

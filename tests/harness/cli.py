@@ -44,11 +44,17 @@ class Handover:
         return done
 
     def run(
-        self, *options: str, app: str = "shop", env: str | None = "prod", out: str | Path = "bundle"
+        self,
+        *options: str,
+        app: str = "shop",
+        env: str | None = "prod",
+        out: str | Path = "bundle",
+        variables: Mapping[str, str] | None = None,
     ) -> Bundle:
         """`handover run`. A bundle that is already in `out` is the previous run."""
         scope = ["--app", app, *(["--env", env] if env else [])]
-        done = self("run", *scope, "--out", out, *options, status=(FINE, REFUSED))
+        arguments = "run", *scope, "--out", out, *options
+        done = self(*arguments, status=(FINE, REFUSED), variables=variables)
         bundle = Bundle(self.folder / out)
         assert (done.returncode == REFUSED) == bool(bundle.blockers), (
             f"exit status {done.returncode} with {len(bundle.blockers)} blockers"
