@@ -8,6 +8,7 @@ use handover_template::Template;
 
 use crate::{
     Aws, AwsError,
+    error::ReadError,
     read::{self, Reading},
 };
 
@@ -134,7 +135,7 @@ async fn run(
             };
             let (live, withheld) = match read::resource(task.kind.name, &reading).await {
                 Ok(found) => task.keep(found.into(), &record.physical_id),
-                Err(error) => (error.into_live()?, Withheld::default()),
+                Err(error) => (task.explain(error).into_live()?, Withheld::default()),
             };
             Ok((task.index, live, withheld))
         });
@@ -143,6 +144,18 @@ async fn run(
 }
 
 impl Task {
+    /// Readers search by the template's values, so with one unknown, finding nothing proves nothing.
+    fn explain(&self, error: ReadError) -> ReadError {
+        match error {
+            ReadError::Missing if !self.declaration.is_resolved => ReadError::Failed(
+                "It was not found, but may exist: a value in its template is unknown. Fix the \
+                 blockers of the resources that it refers to first."
+                    .into(),
+            ),
+            error => error,
+        }
+    }
+
     /// What the inventory keeps of a read, and the secrets that it does not.
     fn keep(&self, read: LiveState, physical_id: &str) -> (Live, Withheld) {
         let declared = &self.declaration.properties;

@@ -154,19 +154,12 @@ async fn policy(it: &Reading<'_>) -> Outcome {
     });
     let (service, resource) =
         place.ok_or_else(|| ReadError::Failed("Its physical ID is not a policy's ARN.".into()))?;
-    // A policy that was deleted and put back has another ARN, and the same import ID.
-    let is_it = |policy: &Value| {
-        policy["PolicyARN"] == it.id
-            || ["PolicyName", "ScalableDimension"]
-                .iter()
-                .all(|key| policy[key] == it.declared[key])
+    let all = policies(it, service, resource).await?;
+    let policy = match all.iter().find(|policy| policy["PolicyARN"] == it.id) {
+        Some(policy) => policy.clone(),
+        // A policy that was deleted and put back has another ARN, and the same import ID.
+        None => it.first_alike(&["PolicyName", "ScalableDimension"], all)?,
     };
-    let policy = first(
-        policies(it, service, resource)
-            .await?
-            .into_iter()
-            .filter(is_it),
-    )?;
     let arn = policy["PolicyARN"].clone();
     Ok(Found::new(policy).attribute("Arn", arn))
 }

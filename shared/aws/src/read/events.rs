@@ -22,16 +22,16 @@ async fn bus(it: &Reading<'_>) -> Outcome {
 }
 
 /// The physical ID is the name, `bus|name`, or an ARN that ends in `rule/[bus/]name`.
-fn bus_and_name<'a>(it: &'a Reading) -> (&'a str, &'a str) {
+fn bus_and_name<'a>(it: &'a Reading) -> Result<(&'a str, &'a str), ReadError> {
     let id = it.id.split_once(":rule/").map_or(it.id, |(_, path)| path);
-    id.rsplit_once(['|', '/']).unwrap_or((
-        it.declared["EventBusName"].as_str().unwrap_or("default"),
-        id,
-    ))
+    match id.rsplit_once(['|', '/']) {
+        Some(both) => Ok(both),
+        None => Ok((it.known("EventBusName")?.as_str().unwrap_or("default"), id)),
+    }
 }
 
 async fn rule(it: &Reading<'_>) -> Outcome {
-    let (events, (bus, name)) = (it.aws.events(), bus_and_name(it));
+    let (events, (bus, name)) = (it.aws.events(), bus_and_name(it)?);
     let page = |token| {
         events
             .list_targets_by_rule()

@@ -153,7 +153,7 @@ impl WholeRole {
 async fn inline_policy(it: &Reading<'_>) -> Outcome {
     let name = it.text("PolicyName")?;
     let mut reads = Vec::new();
-    for role in it.declared["Roles"].items() {
+    for role in it.known("Roles")?.items() {
         let request = it
             .aws
             .iam()
@@ -188,7 +188,7 @@ async fn managed_policy(it: &Reading<'_>) -> Outcome {
         .await?;
     // Other attachments belong to whoever declares the role.
     let mut roles = Vec::new();
-    for role in it.declared["Roles"].items() {
+    for role in it.known("Roles")?.items() {
         let pages = iam
             .list_attached_role_policies()
             .role_name(role.text())

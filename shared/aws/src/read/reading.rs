@@ -1,6 +1,9 @@
 //! What a reader is given, and what it returns.
 
+use std::borrow::Borrow;
+
 use futures::future::BoxFuture;
+use handover_catalog::values::find_text;
 use handover_model::{Inventory, LiveState, StackRecord};
 use handover_template::mark;
 use serde::Serialize;
@@ -51,12 +54,31 @@ pub struct Reading<'a> {
 impl Reading<'_> {
     /// The template's text for a property that tells where the object is.
     pub fn text(&self, property: &str) -> Result<&str, ReadError> {
-        let text = self.declared[property]
-            .as_str()
-            .filter(|text| !mark::is_opaque(text));
-        text.ok_or_else(|| {
-            ReadError::Failed(format!("Its {property} is unknown, so it cannot be found."))
-        })
+        let text = self.known(property)?.as_str();
+        text.ok_or_else(|| unknown(property))
+    }
+
+    /// The template's value to search by. With an unknown part, finding nothing would prove nothing.
+    pub fn known(&self, property: &str) -> Result<&Value, ReadError> {
+        let value = &self.declared[property];
+        match find_text(value, mark::is_opaque) {
+            Some(_) => Err(unknown(property)),
+            None => Ok(value),
+        }
+    }
+
+    /// The first of the objects that has the template's values for these properties.
+    pub fn first_alike<T: Borrow<Value>>(
+        &self,
+        properties: &[&str],
+        objects: impl IntoIterator<Item = T>,
+    ) -> Result<T, ReadError> {
+        let wanted = properties.iter().map(|name| Ok((name, self.known(name)?)));
+        let wanted = wanted.collect::<Result<Vec<_>, ReadError>>()?;
+        first(objects.into_iter().filter(|object| {
+            let object: &Value = object.borrow();
+            wanted.iter().all(|(name, value)| object[name] == **value)
+        }))
     }
 
     /// Whether the template sets a property.
@@ -74,6 +96,10 @@ impl Reading<'_> {
             self.stack.region
         )
     }
+}
+
+fn unknown(property: &str) -> ReadError {
+    ReadError::Failed(format!("Its {property} is unknown, so it cannot be found."))
 }
 
 pub struct Found(LiveState);

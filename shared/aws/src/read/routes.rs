@@ -80,12 +80,8 @@ async fn route(it: &Reading<'_>) -> Outcome {
         "DestinationIpv6CidrBlock",
         "DestinationPrefixListId",
     ];
-    let is_this = |route: &Value| {
-        destinations
-            .iter()
-            .all(|name| route[name] == it.declared[name])
-    };
-    Ok(Found::new(first(made_routes(&table).filter(is_this))?))
+    let route = it.first_alike(&destinations, made_routes(&table))?;
+    Ok(Found::new(route))
 }
 
 /// Found by its subnet, because moving a subnet to another table changes the association's ID.

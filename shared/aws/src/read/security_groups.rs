@@ -98,9 +98,7 @@ async fn rule(it: &Reading<'_>, is_egress: bool) -> Outcome {
         "DestinationPrefixListId",
     ];
     let rules = one_way(&rules_of(it, it.text("GroupId")?).await?, is_egress);
-    let by_id = rules.iter().filter(|rule| rule["Id"] == it.id);
-    let alike = rules
-        .iter()
-        .filter(|rule| IDENTITY.iter().all(|key| rule[key] == it.declared[key]));
-    Ok(Found::new(first(by_id.chain(alike))?.clone()))
+    let by_id = rules.iter().find(|rule| rule["Id"] == it.id);
+    let rule = by_id.map_or_else(|| it.first_alike(IDENTITY, &rules), Ok)?;
+    Ok(Found::new(rule.clone()))
 }

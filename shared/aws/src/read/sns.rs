@@ -149,7 +149,7 @@ async fn subscription_attributes(it: &Reading<'_>, arn: &str) -> Result<Value, R
 }
 
 async fn topic_policy(it: &Reading<'_>) -> Outcome {
-    let topics = &it.declared["Topics"];
+    let topics = it.known("Topics")?;
     let mut documents = Vec::new();
     for topic in topics.items() {
         documents.push(

@@ -33,7 +33,7 @@ async fn queue(it: &Reading<'_>) -> Outcome {
 }
 
 async fn queue_policy(it: &Reading<'_>) -> Outcome {
-    let queues = &it.declared["Queues"];
+    let queues = it.known("Queues")?;
     let mut documents = Vec::new();
     for queue in queues.items() {
         let attributes = attributes(it, queue.text()).await?;

@@ -200,7 +200,7 @@ pub async fn listener(it: &Reading<'_>) -> Outcome {
 pub async fn certificates(it: &Reading<'_>) -> Outcome {
     let listener = it.text("ListenerArn")?;
     let list = certificate_list(it, listener).await?;
-    let declared = it.declared["Certificates"].items();
+    let declared = it.known("Certificates")?.items();
     let is_own = |arn: &&String| declared.iter().any(|each| each["CertificateArn"] == **arn);
     let own = as_certificates(list.iter().filter(is_own));
     first(own.items())?;
