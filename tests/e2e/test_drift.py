@@ -1,18 +1,15 @@
 """Edit live state, and find exactly that drift. The cases are the modules in `drift/`."""
 
-import importlib
-import pkgutil
 import re
 
 import pytest
 
-from e2e import drift
+from e2e.drift import FAMILIES, cases_of
 from harness.bundle import describe
 from harness.drift import MISSING
 from harness.faults import Pager, Proxy, empty_pages
 from harness.locations import PROJECT
 
-FAMILIES = [module.name for module in pkgutil.iter_modules(drift.__path__)]
 CODES = ("drift", "resource-missing")
 
 
@@ -34,7 +31,7 @@ def assert_every_page_is_read(handover, env, untouched):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_exactly_the_edits_are_reported(family, account, handover):
-    cases = importlib.import_module(f"{drift.__name__}.{family}")
+    cases = cases_of(family)
     env = getattr(cases, "ENV", "prod")
     cases.deploy(account)
 
@@ -63,5 +60,5 @@ def test_exactly_the_edits_are_reported(family, account, handover):
 def test_every_supported_type_has_an_edit():
     page = (PROJECT / "docs" / "supported-types.md").read_text()  # generated from the catalog
     supported = set(re.findall(r"^\| `([\w:]+)` \|", page, re.MULTILINE))
-    modules = [importlib.import_module(f"{drift.__name__}.{family}") for family in FAMILIES]
+    modules = [cases_of(family) for family in FAMILIES]
     assert {e.resource_type for module in modules for e in module.EDITS if e.paths} == supported

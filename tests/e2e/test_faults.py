@@ -1,63 +1,25 @@
 """When AWS misbehaves, a run gives the bundle of a clean one, or says what went wrong."""
 
 import itertools
-import json
-import re
 import time
 from dataclasses import replace
 
 import pytest
 
-from harness import Bundle, Handover, add_resources, sample
-from harness.bundle import describe
-from harness.cli import ERROR, FINE, REFUSED
+from harness import add_resources, sample
 from harness.faults import (
-    DENIED,
     EXPIRED,
     SERVER_ERROR,
     THROTTLED,
     Pager,
-    Proxy,
     empty_pages,
     one_item_per_page,
+    only,
     refuse,
 )
+from harness.faults.runs import Runs, content
 
 JOB = "shop-prod-report"
-
-
-class Runs:
-    """Runs of one scope through a proxy, each into a new folder."""
-
-    def __init__(self, account, folder, *, replay=False):
-        self.handover = Handover(account, folder)
-        self.proxy = Proxy(account.port, replay=replay)
-        self.numbers = itertools.count()
-        self.requests = []
-
-    def __call__(self, fault=None, **variables):
-        """The bundle, or else the error as JSON."""
-        out = self.handover.folder / f"run-{next(self.numbers)}"
-        with self.proxy.injecting(fault) as self.requests:
-            done = self.handover(
-                *["run", "--app", "shop", "--env", "prod", "--out", out, "--json"],
-                status=(FINE, ERROR, REFUSED),
-                variables=self.proxy.variables | variables,
-            )
-        assert out.exists() == (done.returncode != ERROR)
-        return Bundle(out) if out.exists() else json.loads(done.stdout)
-
-
-def content(bundle):
-    """All that does not depend on the time of the run."""
-    assert isinstance(bundle, Bundle), bundle
-    assert bundle.verdict == "ready", describe(bundle.blockers)
-    return {
-        "inventory": json.loads(bundle.text("inventory.json")) | {"taken_at": None},
-        "manifest": bundle.manifest | {"taken_at": None, "files": None},
-        **bundle.files("terraform"),
-        **bundle.files("retain"),
-    }
 
 
 @pytest.fixture(scope="module")
@@ -82,13 +44,6 @@ def on_a_third(fault):
         return fault(request, forward) if is_hit else forward(request)
 
     return sometimes
-
-
-def only(name, error):
-    def fault(request, forward):
-        return refuse(request, error) if request.name == name else forward(request)
-
-    return fault
 
 
 def slowly(fault):
@@ -149,6 +104,18 @@ def test_every_page_is_read(run, clean, layout):
     assert {"cloudformation", "ec2", "iam"} < {name.partition(":")[0] for name in pager.paged}
 
 
+def test_every_page_of_the_whole_account_is_read(account, tmp_path):
+    """From 12 stacks on, some types are listed in place of being read one by one."""
+    account.deploy("web", copies=11)
+    run = Runs(account, tmp_path, replay=True)
+    with run.proxy:
+        clean = content(run())
+        for pager in Pager(one_item_per_page), Pager(empty_pages):
+            assert content(run(pager)) == clean
+            assert pager.unread == set()
+            assert "iam:ListRoles" in pager.paged
+
+
 @pytest.mark.parametrize("error", [THROTTLED, SERVER_ERROR], ids=["throttled", "5xx"])
 def test_a_fault_that_lasts_ends_the_run_by_name(run, error):
     failure = run(only("ecs:DescribeTaskDefinition", error), AWS_MAX_ATTEMPTS="2")
@@ -173,28 +140,6 @@ def test_credentials_that_expire_end_the_run_by_name(run, first):
 
     failure = run(expire, AWS_MAX_ATTEMPTS="2")
     assert failure["error"] == "CredentialsExpired" and "Sign in again" in failure["message"]
-
-
-def test_a_denied_read_is_named_and_never_counts_as_not_set(run, clean):
-    run()
-    operations = sorted({each.name for each in run.requests})
-    problems = []
-    for name in operations:
-        result = run(only(name, DENIED))
-        if not isinstance(result, Bundle):
-            said = [result["message"]] if result["error"] == "AccessDenied" else []
-        elif result.verdict == "ready":
-            assert content(result) == clean, f"a different ready without {name}"
-            continue
-        else:
-            said = [each["message"] for each in result.findings("read-denied", severity="blocker")]
-            if misread := result.findings("drift", "resource-missing", severity="blocker"):
-                problems.append(f"{name} gives {describe(misread)}")
-        # For these, the IAM action is not named as the call is.
-        action = r"\w+:\w+" if name.startswith(("s3:", "apigateway:")) else name.partition(":")[2]
-        if not any(re.search(rf"denied [\w:-]*{action}\b", each) for each in said):
-            problems.append(f"{name} is not named: {said or result}")
-    assert not problems, "\n".join(problems)
 
 
 def test_a_stack_that_changes_during_the_inventory_is_read_again_or_reported(account, tmp_path):

@@ -3,3 +3,13 @@
 A module has `deploy(account)`, a list `EDITS` of `harness.drift.Edit`, and optionally `ENV`: the
 environment to run on, or None for the app layer.
 """
+
+import importlib
+import pkgutil
+from types import ModuleType
+
+FAMILIES = [module.name for module in pkgutil.iter_modules(__path__)]
+
+
+def cases_of(family: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{family}")

@@ -1,6 +1,6 @@
 """A loopback proxy between the product and the emulator, and the faults that it can inject."""
 
-from harness.faults.errors import DENIED, EXPIRED, SERVER_ERROR, THROTTLED, refuse
+from harness.faults.errors import DENIED, EXPIRED, SERVER_ERROR, THROTTLED, only, refuse
 from harness.faults.paging import Pager, empty_pages, one_item_per_page
 from harness.faults.proxy import Fault, Forward, Proxy, Reply, Request
 
@@ -17,5 +17,6 @@ __all__ = [
     "Request",
     "empty_pages",
     "one_item_per_page",
+    "only",
     "refuse",
 ]

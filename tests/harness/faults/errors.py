@@ -4,7 +4,7 @@ import json
 
 import cbor2
 
-from harness.faults.proxy import Reply, Request
+from harness.faults.proxy import Fault, Forward, Reply, Request
 
 # By service, or else by protocol, or else under "".
 Error = dict[str, tuple[int, str]]
@@ -56,3 +56,12 @@ def refuse(request: Request, error: Error) -> Reply:
         case _:
             body = f"<ErrorResponse>{detail}</ErrorResponse>".encode()
     return Reply(status, headers, b"" if request.method == "HEAD" else body)
+
+
+def only(name: str, error: Error) -> Fault:
+    """Refuse one operation, and forward the others."""
+
+    def fault(request: Request, forward: Forward) -> Reply:
+        return refuse(request, error) if request.name == name else forward(request)
+
+    return fault
