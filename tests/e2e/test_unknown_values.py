@@ -53,3 +53,18 @@ def test_the_unknown_value_is_named(account, handover):
             ("TopicPolicy", "Topics"),
         ]
     }
+
+
+def test_a_value_that_cannot_be_worked_out_leaves_the_resource_in_doubt(account, handover):
+    queue = """
+    Inbox:
+      Type: AWS::SQS::Queue
+      Properties: { Tags: [{ Key: acl, Value: !GetAtt VPC.DefaultNetworkAcl }] }
+    """
+    account.deploy(edit={"env": add_resources(queue)})
+    account["sqs"].delete_queue(QueueUrl=account.physical_id("shop-prod/Inbox"))
+
+    bundle = handover.run()
+    assert not bundle.findings("resource-missing")
+    (finding,) = bundle.findings("read-failed", logical_id="Inbox", severity="blocker")
+    assert "not found, but may exist" in finding["message"]
