@@ -123,7 +123,7 @@ def test_what_is_no_plain_file_is_refused(capped, command):
 
 
 def test_a_bad_template_in_an_inventory_blocks_its_stack(demo, capped, tmp_path):
-    inventory = json.loads(demo.text("inventory.json"))
+    inventory = demo.inventory
     (job,) = (stack for stack in inventory["stacks"] if stack["name"] == JOB)
     names = ["empty", "truncated", "deep YAML", "aliases"]
     templates = [TEMPLATE_FILE[name][0].decode() for name in names]
@@ -137,7 +137,7 @@ def test_a_bad_template_in_an_inventory_blocks_its_stack(demo, capped, tmp_path)
 
 
 def test_an_inventory_saved_by_another_tool_gives_the_same_bundle(demo, capped, tmp_path):
-    text = json.dumps(json.loads(demo.text("inventory.json")), indent="\t", sort_keys=True)
+    text = json.dumps(demo.inventory, indent="\t", sort_keys=True)
     (tmp_path / "file").write_text(text, encoding="utf-16", newline="\r\n")
     assert capped("run --inventory file --out new").returncode == FINE
     assert Bundle(tmp_path / "new").files() == demo.files()

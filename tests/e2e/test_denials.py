@@ -1,11 +1,10 @@
 """Deny each read in turn. It is named, and never counts as "not set"."""
 
-import json
 import re
 
 import pytest
 
-from e2e.drift import FAMILIES, cases_of
+from e2e.drift import FAMILIES, cases_of, env_of
 from harness import Bundle
 from harness.bundle import describe
 from harness.faults import DENIED, only
@@ -19,10 +18,9 @@ def tried():
 
 
 def live_states(bundle):
-    inventory = json.loads(bundle.text("inventory.json"))
     return {
         f"{stack['name']}/{resource['logical_id']}": resource.get("live")
-        for stack in inventory["stacks"]
+        for stack in bundle.inventory["stacks"]
         for resource in stack["resources"]
     }
 
@@ -86,7 +84,7 @@ def deny_each(run, is_wanted):
 def test_the_reads_of_every_supported_type(family, account, tmp_path, tried):
     cases = cases_of(family)
     cases.deploy(account)
-    run = Runs(account, tmp_path, env=getattr(cases, "ENV", "prod"), replay=True)
+    run = Runs(account, tmp_path, env=env_of(cases), replay=True)
     tried.update(deny_each(run, lambda operation: operation not in tried))
 
 

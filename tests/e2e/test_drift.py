@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from e2e.drift import FAMILIES, cases_of
+from e2e.drift import FAMILIES, cases_of, env_of
 from harness.bundle import describe
 from harness.drift import MISSING
 from harness.faults import Pager, Proxy, empty_pages
@@ -32,7 +32,7 @@ def assert_every_page_is_read(handover, env, untouched):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_exactly_the_edits_are_reported(family, account, handover):
     cases = cases_of(family)
-    env = getattr(cases, "ENV", "prod")
+    env = env_of(cases)
     cases.deploy(account)
 
     untouched = handover.run(env=env, out="untouched")

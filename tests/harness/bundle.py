@@ -14,6 +14,10 @@ class Bundle:
         self.manifest: Json = json.loads(self.text("manifest.json"))
 
     @property
+    def inventory(self) -> Json:
+        return json.loads(self.text("inventory.json"))
+
+    @property
     def verdict(self) -> str:
         return self.manifest["verdict"]
 

@@ -12,6 +12,10 @@ FINE, ERROR, BAD_USAGE, REFUSED = range(4)
 _TIMEOUT_SECONDS = 900
 
 
+def scope_flags(app: str, env: str | None) -> list[str]:
+    return ["--app", app, *(["--env", env] if env else [])]
+
+
 class Handover:
     """The CLI, pointed at `account` and started in `folder`."""
 
@@ -52,8 +56,7 @@ class Handover:
         variables: Mapping[str, str] | None = None,
     ) -> Bundle:
         """`handover run`. A bundle that is already in `out` is the previous run."""
-        scope = ["--app", app, *(["--env", env] if env else [])]
-        arguments = "run", *scope, "--out", out, *options
+        arguments = "run", *scope_flags(app, env), "--out", out, *options
         done = self(*arguments, status=(FINE, REFUSED), variables=variables)
         bundle = Bundle(self.folder / out)
         assert (done.returncode == REFUSED) == bool(bundle.blockers), (

@@ -13,3 +13,7 @@ FAMILIES = [module.name for module in pkgutil.iter_modules(__path__)]
 
 def cases_of(family: str) -> ModuleType:
     return importlib.import_module(f"{__name__}.{family}")
+
+
+def env_of(cases: ModuleType) -> str | None:
+    return getattr(cases, "ENV", "prod")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from emulator.kinds import Json
 from harness.account import Account
-from harness.bundle import Bundle, describe
-from harness.cli import ERROR, FINE, REFUSED, Handover
+from harness.bundle import Bundle
+from harness.cli import ERROR, FINE, REFUSED, Handover, scope_flags
 from harness.faults.proxy import Fault, Proxy, Request
 
 
@@ -19,7 +19,7 @@ class Runs:
     ) -> None:
         self.handover = Handover(account, folder)
         self.proxy = Proxy(account.port, replay=replay)
-        self.scope = ["--app", "shop", *(["--env", env] if env else [])]
+        self.scope = scope_flags("shop", env)
         self.numbers = itertools.count()
         self.requests: list[Request] = []
 
@@ -39,9 +39,9 @@ class Runs:
 def content(bundle: Bundle | Json) -> Json:
     """All of a ready bundle that does not depend on the time of the run."""
     assert isinstance(bundle, Bundle), bundle
-    assert bundle.verdict == "ready", describe(bundle.blockers)
+    bundle.assert_ready()
     return {
-        "inventory": json.loads(bundle.text("inventory.json")) | {"taken_at": None},
+        "inventory": bundle.inventory | {"taken_at": None},
         "manifest": bundle.manifest | {"taken_at": None, "files": None},
         **bundle.files("terraform"),
         **bundle.files("retain"),
