@@ -3,8 +3,11 @@
 import json
 import subprocess
 import sys
+import time
 
+import boto3
 import pytest
+from botocore.config import Config
 from botocore.exceptions import ClientError
 
 TWO_QUEUES = """\
@@ -92,6 +95,19 @@ def test_only_the_calls_of_other_programs_are_counted(account):
     program = "import boto3; boto3.client('sts').get_caller_identity()"
     subprocess.run([sys.executable, "-c", program], env=account.environment, check=True)
     assert account.calls()["operations"] == {"sts:GetCallerIdentity": 1}
+
+
+def test_terraforms_sdk_is_never_answered_at_once(account):
+    session = boto3.Session("test", "test", region_name=account.region)
+    config = Config(user_agent="aws-sdk-go-v2/1.41.7", proxies={})
+    sts = session.client("sts", endpoint_url=account.endpoint, config=config)
+
+    def seconds():
+        began = time.monotonic()
+        sts.get_caller_identity()
+        return time.monotonic() - began
+
+    assert min(seconds() for _ in range(30)) >= 0.005
 
 
 def test_a_plan_that_changes_something_is_no_pure_import(account, terraform, tmp_path):

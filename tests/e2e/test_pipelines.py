@@ -20,6 +20,10 @@ def pipelines(bundle, code="pipeline-deploys"):
     return sorted(finding["path"].rpartition(":")[2] for finding in bundle.findings(code))
 
 
+def version(account, pipeline):
+    return account["codepipeline"].get_pipeline(name=pipeline)["pipeline"]["version"]
+
+
 def test_each_environment_is_told_of_its_own_pipelines(account, handover):
     for env in ("prod", "prod-eu", "test"):
         account.deploy(env=env)
@@ -91,11 +95,15 @@ def test_a_token_reaches_a_pipeline_of_one_region_only_by_hardening(account, han
     workspace = terraform(bundle)
     workspace.assert_pure_import({name: GITHUB_TOKEN})
     workspace.apply()
+    assert version(account, "old") == 1
 
     for override in bundle.terraform.glob("*.import_override.tf"):
         override.unlink()
     plan = workspace.plan({name: GITHUB_TOKEN})
+    (change,) = plan.changes.values()
+    assert change.attributes["stage[0].action[0].configuration.OAuthToken"][1] == GITHUB_TOKEN
     handover("verify", "plan", plan.path, "--bundle", bundle.path, "--phase", "harden")
     workspace.apply()
-    assert account["codepipeline"].get_pipeline(name="old")["pipeline"]["version"] == 2
+    # Terraform may send a write twice, and each one makes a version.
+    assert version(account, "old") > 1
     assert not handover.run(*keep, env=None).findings("drift")

@@ -15,6 +15,9 @@ from emulator.kinds import Json, Send
 
 _SIGNING_NAME = re.compile(r"Credential=(?:[^/]+/){3}([^/]+)/")
 _ACTION = re.compile(rb"(?:^|&)Action=(\w+)")
+# Go's AWS SDK, and so Terraform, closes its own connection and sends the call again if the answer
+# comes before its sending thread is done. Loopback is that quick.
+GO_SDK_LEAST_DELAY = 0.005
 # botocore's names for services, where they differ from the names that requests are signed with.
 MODEL_NAMES = {
     "apigateway": "apigatewayv2",
@@ -49,7 +52,8 @@ class Meter:
         self._running += 1
         self._peak = max(self._peak, self._running)
         try:
-            await asyncio.sleep(self.delay)
+            is_go = "aws-sdk-go" in headers.get("user-agent", "")
+            await asyncio.sleep(max(self.delay, GO_SDK_LEAST_DELAY if is_go else 0))
             yield watched_send
         finally:
             self._running -= 1

@@ -15,13 +15,14 @@ from harness.account import Account
 from harness.locations import PROVIDER_MIRROR, TOOLS, tool
 from harness.plan import Plan
 
+# `max_retries` counts attempts: enough for a lost answer, yet a lasting error shows in seconds.
 _OVERRIDE = """\
 terraform {
   backend "local" {}
 }
 
 provider "aws" {
-  max_retries             = 2
+  max_retries             = 6
   s3_use_path_style       = true
   skip_metadata_api_check = true
 }
