@@ -13,6 +13,7 @@ from harness import Account, Bundle
 from harness.locations import TOOLS
 
 LATENCY_MS = 50
+RUNS = 5  # one run's CPU time can be a quarter off
 SCOPE = ("--app", "shop", "--env", "prod")
 
 
@@ -34,9 +35,9 @@ def show(label: str, measured: Cost) -> Cost:
     return measured
 
 
-def handover(account: Account, folder: Path, binary: Path, runs: int) -> tuple[Cost, Cost]:
+def handover(account: Account, folder: Path, binary: Path) -> tuple[Cost, Cost]:
     """The whole run, and the steps after the inventory."""
-    outs = [folder / f"run-{number}" for number in range(runs)]
+    outs = [folder / f"run-{number}" for number in range(RUNS)]
     whole = median(cost(account, binary, "run", *SCOPE, "--out", out) for out in outs)
     bundle = Bundle(outs[0])
     bundle.assert_ready()
@@ -73,18 +74,19 @@ def main() -> None:
     parser.add_argument("dist", type=Path, help="the folder that `make dist` wrote")
     dist = parser.parse_args().dist.resolve()
     with scaled_app(50) as (account, folder):
-        whole, offline = handover(account, folder, dist / "handover", runs=5)
+        whole, offline = handover(account, folder, dist / "handover")
         their_whole, their_offline = ecsodus(account, folder)
         deployed(account, dist)
     with scaled_app(500) as (account, folder):
-        large, _ = handover(account, folder, dist / "handover", runs=1)
+        large, _ = handover(account, folder, dist / "handover")
         functions = deployed(account, dist).megabytes
 
     targets = [
         ("Whole run, times faster", their_whole.wall / whole.wall, 20, None),
         ("From an inventory, times less CPU", their_offline.cpu / offline.cpu, 200, None),
         ("API calls, share of the baseline's", whole.calls / their_whole.calls, None, 1),
-        ("Growth of time, 50 to 500", large.wall / whole.wall, None, 12),
+        ("Growth of wall time, 50 to 500", large.wall / whole.wall, None, 12),
+        ("Growth of CPU, 50 to 500", large.cpu / whole.cpu, None, 12),
         ("Growth of memory, 50 to 500", large.megabytes / whole.megabytes, None, 12),
         ("Largest function at 500, MB", max(functions.values()), None, 256),
     ]
